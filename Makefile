@@ -1,0 +1,49 @@
+# Every target sets up what it needs. uv is installed into .tools when the machine has none.
+PYTHON ?= python3
+UV := $(shell command -v uv || echo .tools/bin/uv)
+SYNC := $(UV) sync --inexact --python $(PYTHON)
+BIN := .venv/bin
+
+.PHONY: demo test lint test-slow verify bench studio setup setup-all
+
+demo: $(UV)  ## An agent learns a skill, on a real model. Pass options as ARGS="--rounds 8 --clean".
+ifeq ($(filter local%,$(SKILLGROVE_MODEL))$(findstring local,$(ARGS))$(if $(SKILLGROVE_MODEL)$(OPENAI_API_KEY),,local),)
+	$(SYNC) --no-dev
+else
+	@echo "The first run compiles llama.cpp (about 4 minutes), then fetches and converts the model (3.4 GB)."
+	$(SYNC) --no-dev --extra local
+endif
+	$(BIN)/skillgrove demo learn $(ARGS)
+
+test: setup  ## Needs no model, key or server.
+	$(BIN)/pytest -n auto
+
+lint: setup-all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-slow: setup-all  ## The LangGraph server, the notebook, and one run of the real model.
+	$(BIN)/pytest -m slow
+
+verify: setup-all  ## The long real-model measurement, and the crash soak.
+	$(BIN)/python -m benchmarks.learning
+	SOAK=60 $(BIN)/pytest tests/runtime/test_crashes.py
+
+bench: setup  ## Timings. SKILLS=folder uses real skills in place of generated ones.
+	$(BIN)/python -m benchmarks.serving $(if $(SKILLS),--skills $(SKILLS))
+	$(BIN)/python -m benchmarks.library
+
+studio: setup-all
+	LANGGRAPH_CLI_NO_ANALYTICS=1 $(BIN)/langgraph dev --no-reload
+
+setup: $(UV)
+	$(SYNC)
+
+setup-all: $(UV)
+	$(SYNC) --all-extras --all-groups
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv

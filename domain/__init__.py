@@ -1,0 +1,1 @@
+"""Types and pure logic: no model, database or graph."""

@@ -1,0 +1,41 @@
+"""Decide from search scores whether a skill is put into the prompt, listed, or left out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# Chosen on half of a public set of queries, and checked on the other half: see docs/benchmarks.md.
+_SURE_COVER, _SURE_LEAD, _LISTED_COVER = 0.85, 0.14, 0.5
+_ORDINARY_CHARS, _SHORT_CHARS = 2_500, 900
+MOST_SHOWN = MOST_LISTED = 3
+
+
+class Hit(NamedTuple):
+    """A skill that a search found."""
+
+    name: str
+    cover: float  # its score, against that of a skill that uses each of the request's words once
+    named: int  # the request's words in its name, plus those in its description
+    chars: int
+
+    @property
+    def bar(self) -> float:
+        """A short skill has few words to match with, and costs little if it is shown in vain."""
+        return min(max(self.chars, _SHORT_CHARS) / _ORDINARY_CHARS, 1)
+
+
+def choose(hits: Sequence[Hit]) -> tuple[list[str], list[str]]:
+    """The names to show in full, and those to list. Shown is one clear leader, or a few short ones together."""
+    shown: Sequence[Hit] = []
+    for count in range(1, min(len(hits), MOST_SHOWN) + 1):
+        last, runner_up = hits[count - 1], hits[count].cover if count < len(hits) else 0
+        if last.named < 2 or last.cover < _SURE_COVER * last.bar:
+            break
+        if count > 1 and any(hit.chars > _SHORT_CHARS for hit in hits[:count]):
+            break
+        if last.cover - runner_up >= _SURE_LEAD * last.bar:
+            shown = hits[:count]
+            if last.cover > 1.5 * runner_up:
+                break
+    rest = hits[len(shown) :]
+    listed = [hit.name for hit in rest if hit.named >= 2 and hit.cover >= _LISTED_COVER * hit.bar]
+    return [hit.name for hit in shown], listed[:MOST_LISTED]

@@ -1,0 +1,102 @@
+"""What the library reports about itself."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from skillgrove.domain.revision import Revision
+
+JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+class AuditEntry(BaseModel):
+    """One thing that happened to the library."""
+
+    seq: int
+    at: float
+    action: str
+    gate: str
+    actor: str
+    revision_id: str
+    skill: str = ""
+    scope: str = ""
+    reason: str = ""
+
+
+class Job(BaseModel):
+    """A piece of background work."""
+
+    id: str
+    kind: str
+    subject_id: str = Field(description="The trace that it learns from.")
+    status: JobStatus
+    attempts: int
+    created_at: float
+    due_at: float
+    lease: str | None = Field(exclude=True)
+    error: str | None
+
+    @property
+    def thread_id(self) -> str:
+        """Where its graph keeps its checkpoints."""
+        return f"job-{self.id}"
+
+
+class Usage(BaseModel):
+    """Model calls and their tokens."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+class Metrics(BaseModel):
+    """Counters that last across restarts."""
+
+    candidates: int = Field(description="Proposals that reached the gates.")
+    promoted: int
+    rejected: dict[str, int] = Field(description="By the gate that decided.")
+    held: dict[str, int] = Field(description="By the gate that decided.")
+    shadowed: dict[str, int] = Field(description="What each gate would have stopped, but for shadow mode.")
+    rollbacks: int
+    retired: int
+    skills: int
+    pending: int
+    traces: int
+    queue_depth: int
+    failed_jobs: int
+    usage: dict[str, Usage] = Field(description="By role.")
+    tokens_today: int
+
+
+class LearnReport(BaseModel):
+    """What came of one run."""
+
+    status: Literal["active", "pending_approval", "pending_eval", "rejected", "archived", "nothing", "queued"]
+    reason: str = ""
+    revision: Revision | None = None
+    trace_id: str
+    usage: Usage = Usage()
+
+
+class Added(BaseModel):
+    """What came of one file given to `skills.add`."""
+
+    path: Path
+    status: Literal["added", "updated", "unchanged", "held", "skipped"]
+    name: str = ""
+    revision_id: str = ""
+    notes: list[str] = []
+
+
+class Check(BaseModel):
+    """One line of `doctor`."""
+
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str

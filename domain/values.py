@@ -1,0 +1,59 @@
+"""A run's own values: the names, addresses, ids and figures that a skill must not keep."""
+
+import re
+
+from langchain_core.messages import HumanMessage
+
+from skillgrove.domain.signals import Signals
+from skillgrove.domain.steps import as_json, leaves, read_steps
+from skillgrove.domain.words import STOP_WORDS
+
+_TOKEN = re.compile(r"\w+(?:[.@+-]\w+)*")
+_FULL_NAME = re.compile(r"(?=\b([A-Z][a-z]+) ([A-Z][a-z]+)\b)")
+_PERSONAL_KEY = re.compile(
+    r"(?:name|address\d?|street|city|customer|owner|user|author|email|phone|company|guest|(?:^|_)id)$", re.IGNORECASE
+)
+_STANDARD = re.compile(
+    r"(?:iso|rfc|utf|sha|md|base|int|float|ipv|http|oauth|python|[vs])-?[\d.]+|8601|3339", re.IGNORECASE
+)
+_EXAMPLE = re.compile(r"(?:e\.g\.|example|such as|like)[:, ]+\S+", re.IGNORECASE)
+
+
+def kept_values(text: str, run: Signals, *, known: str = "") -> list[str]:
+    """The run's values that stand in `text`. `known` is what the library held already."""
+    trace = run.trace
+    steps = read_steps(trace.messages)
+    # What a user lays down as a rule is that rule's substance, and is held or kept private as a whole.
+    allowed = " ".join([known, *run.corrections, *trace.tools.values(), *(f"{s.tool} {[*s.args]}" for s in steps)])
+    said = " ".join(message.text for message in trace.messages if isinstance(message, HumanMessage))
+    errors = " ".join(step.result or "" for step in steps if step.failed)
+    results = [step.result or "" for step in steps if step.succeeded]
+    passed = [value for step in steps for _, value in leaves(step.args)]
+
+    # An error's bare figures and examples are the tool's contract: "at most 100", "such as A-123".
+    contract = {token for token in _TOKEN.findall(errors) if token.isdigit() and len(token) < 5}
+    contract |= set(_TOKEN.findall(" ".join(_EXAMPLE.findall(errors))))
+    values = _literals(" ".join([errors, *results])) - contract
+    values |= {value for value in _literals(said) if len(value) > 2} - (contract - set(passed))
+    values |= {value for value in passed if re.fullmatch(r"[A-Z][a-z]{2,}", value) and value in said}
+    values |= {
+        value
+        for result in results
+        for key, value in leaves(as_json(result))
+        if _PERSONAL_KEY.search(key) and 2 < len(value) < 100 and not re.fullmatch("[a-z_ ]+", value)
+    }
+    lowered, allowed = text.lower(), allowed.lower()
+    return sorted(
+        value
+        for value in values
+        if value.lower() in lowered
+        and value.lower() not in allowed
+        and re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text, re.IGNORECASE)
+    )
+
+
+def _literals(text: str) -> set[str]:
+    """E-mail addresses, tokens with digits in them, and full names."""
+    tokens = {token for token in _TOKEN.findall(text) if 1 < len(token) < 200 and re.search(r"[\d@]", token)}
+    names = {" ".join(pair) for pair in _FULL_NAME.findall(text) if STOP_WORDS.isdisjoint(map(str.lower, pair))}
+    return {token for token in tokens if not _STANDARD.fullmatch(token)} | names
