@@ -1,0 +1,1 @@
+"""The SQL tables, which are the truth, and the index and folder derived from them."""

@@ -1,0 +1,150 @@
+"""Remove data for good: on request, or when its time is up."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from skillgrove.domain.edits import Edit
+from skillgrove.domain.errors import ConflictError
+from skillgrove.domain.revision import Revision
+from skillgrove.domain.scope import Scope
+from skillgrove.domain.skill import Skill
+from skillgrove.store.audit import Audit
+from skillgrove.store.database import Database
+from skillgrove.store.lifecycle import Lifecycle
+from skillgrove.store.revisions import Head, Revisions
+from skillgrove.store.tables import (
+    attempts,
+    blobs,
+    evidence,
+    files,
+    jobs,
+    lessons,
+    revisions,
+    skills,
+    spend,
+    threads,
+    traces,
+)
+
+_BATCH = 500
+
+
+class Erasure:
+    """`drop_thread` deletes a checkpoint thread, and `drop_folder` a shared skill's folder.
+
+    Both are called before the transaction commits, so that a crash leaves the work to be done again.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        read: Revisions,
+        lifecycle: Lifecycle,
+        audit: Audit,
+        drop_thread: Callable[[str], None],
+        drop_folder: Callable[[str], None],
+    ) -> None:
+        self._database, self._read, self._lifecycle, self._audit = database, read, lifecycle, audit
+        self._drop_thread, self._drop_folder = drop_thread, drop_folder
+
+    def expire(self, before: float) -> None:
+        """Delete old traces. What they taught stays."""
+        old = select(traces.c.id).where(traces.c.created_at < before).limit(_BATCH)
+        while True:
+            with self._database.read() as sql:
+                if not (ids := sql.scalars(old).all()):
+                    return
+            with self._database.write() as sql:
+                self._delete_traces(sql, ids)
+
+    def forget(self, *, trace_id: str | None, user_id: str | None, app: str | None, actor: str) -> int:
+        """Delete a trace or a user's data, and all that rests only on it. Returns how many traces went."""
+        with self._database.write() as sql:
+            scopes = [] if user_id is None else list(self._scopes_of(sql, user_id, app))
+            ids = set(sql.scalars(select(traces.c.id).where((traces.c.id == trace_id) | traces.c.scope.in_(scopes))))
+            theirs = (evidence.c.trace_id == trace_id) | evidence.c.scope.in_(scopes)
+            for batch in _batches(list(ids | set(sql.scalars(select(evidence.c.trace_id).where(theirs))))):
+                self._delete_traces(sql, batch)
+            sql.execute(evidence.delete().where(theirs))
+            self._erase_lessons(sql, lessons.c.id.not_in(select(evidence.c.lesson_id)))
+            for head in self._read.heads(skills.c.scope.in_(scopes)):
+                self._delete_revisions(sql, head, self._read.history(Scope.from_key(head.scope), head.name))
+            sql.execute(blobs.delete().where(blobs.c.digest.not_in(select(files.c.digest))))
+            self._audit.append("forget", actor=actor, reason=f"{len(ids)} traces, and what rested on them")
+            return len(ids)
+
+    def purge_empty(self) -> None:
+        """Drop the rows of skills that have no revision left. The index must have seen them go."""
+        with self._database.write() as sql:
+            sql.execute(skills.delete().where(skills.c.id.not_in(select(revisions.c.skill_id))))
+
+    @staticmethod
+    def _scopes_of(sql: Connection, user_id: str, app: str | None) -> Iterator[str]:
+        for table in (traces, evidence, skills):
+            for key in sql.scalars(select(table.c.scope).distinct()).all():
+                scope = Scope.from_key(key)
+                if scope.user_id == user_id and app in (None, scope.app):
+                    yield key
+
+    def _delete_traces(self, sql: Connection, ids: Collection[str]) -> None:
+        self._delete_threads(sql, ids)
+        sql.execute(jobs.delete().where(jobs.c.subject_id.in_(ids)))
+        sql.execute(spend.update().where(spend.c.trace_id.in_(ids)).values(trace_id="", reply=None))
+        sql.execute(traces.delete().where(traces.c.id.in_(ids)))
+
+    def _delete_threads(self, sql: Connection, subject_ids: Collection[str]) -> None:
+        for thread_id in set(sql.scalars(select(threads.c.id).where(threads.c.subject_id.in_(subject_ids)))):
+            self._drop_thread(thread_id)
+            sql.execute(threads.delete().where(threads.c.id == thread_id))
+
+    def _erase_lessons(self, sql: Connection, gone: ColumnElement[bool]) -> None:
+        tried = (
+            select(revisions.c.skill_id, lessons.c.text, attempts.c.revision_id)
+            .join_from(lessons, attempts)
+            .join(revisions, revisions.c.id == attempts.c.revision_id)
+        )
+        rows = sql.execute(tried.where(gone)).all()
+        sql.execute(lessons.delete().where(gone))
+        for head in self._read.heads(skills.c.id.in_({row.skill_id for row in rows})):
+            kept = sql.execute(tried.where(revisions.c.skill_id == head.id)).all()
+            texts = {row.text for row in rows if row.skill_id == head.id} - {row.text for row in kept}
+            history = self._read.history(Scope.from_key(head.scope), head.name)
+            if not kept and all(revision.source == "learn" for revision in history):
+                self._delete_revisions(sql, head, history)
+                continue
+            unsupported = {row.revision_id for row in rows} - {row.revision_id for row in kept}
+            self._delete_revisions(sql, head, [r for r in history if r.id in unsupported and r.number is None])
+            for revision in self._read.history(Scope.from_key(head.scope), head.name):
+                self._erase_rules(sql, revision, texts)
+
+    def _erase_rules(self, sql: Connection, revision: Revision, texts: set[str]) -> None:
+        skill: Skill = self._read.whole(revision)
+        for text in texts:
+            with suppress(ConflictError):
+                skill = skill.edited([Edit(op="remove_rule", target=text)])
+            if text in skill.body:  # it was the text of a section
+                skill = Skill(skill.name, skill.description, skill.text.replace(text, ""), skill.files)
+        edits = [edit.model_dump() for edit in revision.edits if texts.isdisjoint((edit.text, edit.target))]
+        values = {"text": skill.text, "digest": skill.digest, "edits": edits}
+        sql.execute(revisions.update().where(revisions.c.id == revision.id), values)
+        if skill.text != revision.text:
+            self._delete_threads(sql, [revision.id])
+
+    def _delete_revisions(self, sql: Connection, head: Head, doomed: list[Revision]) -> None:
+        scope, ids = Scope.from_key(head.scope), [revision.id for revision in doomed]
+        if not head.scope:
+            self._drop_folder(head.name)
+        self._delete_threads(sql, ids)
+        self._audit.erase_details(ids)
+        sql.execute(attempts.delete().where(attempts.c.revision_id.in_(ids)))
+        sql.execute(revisions.delete().where(revisions.c.id.in_(ids)))
+        if head.last_id in ids:
+            self._lifecycle.annotate(scope, head.name, active_id=None, last_id=None, description="", pinned=False)
+        self._lifecycle.mark(scope, head.name)
+        self._audit.append("erase", actor="forget", skill_id=head.id)
+
+
+def _batches(items: list[str]) -> Iterator[list[str]]:
+    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))

@@ -1,0 +1,124 @@
+"""The job table. A worker holds a job by a lease, which lapses unless it is renewed."""
+
+import os
+import socket
+import time
+import uuid
+from collections import Counter
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from skillgrove.domain.errors import ConflictError, LeaseLostError, NotFoundError
+from skillgrove.domain.records import Job, JobStatus
+from skillgrove.store.database import Database, upsert
+from skillgrove.store.tables import jobs
+
+_OPEN = jobs.c.status.in_(["queued", "running"])
+_ENQUEUE = upsert(jobs).on_conflict_do_nothing()
+
+
+class Jobs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def enqueue(self, job_id: str, kind: str, subject_id: str) -> None:
+        """A job with this id is made once, however often it is asked for."""
+        now = time.time()
+        row = {"id": job_id, "kind": kind, "subject_id": subject_id, "created_at": now, "due_at": now}
+        with self._database.write() as sql:
+            sql.execute(_ENQUEUE, {**row, "status": "queued", "attempts": 0})
+
+    def claim(self, seconds: float, job_id: str | None = None) -> Job | None:
+        """Take a job that is due, or whose worker has gone silent. A named job is taken ahead of its time."""
+        due = jobs.c.due_at <= time.time()
+        which = (jobs.c.id == job_id) & (due | (jobs.c.status == "queued")) if job_id else due
+        query = select(jobs.c.id).where(_OPEN, which).order_by(jobs.c.due_at).limit(1)
+        with self._database.read() as sql:
+            if not sql.scalar(query):
+                return None
+        lease = f"{_machine()} {os.getpid()} {uuid.uuid4().hex}"
+        claimed = jobs.update().where(jobs.c.id == query.with_for_update(skip_locked=True).scalar_subquery())
+        claimed = claimed.values(
+            status="running", lease=lease, due_at=time.time() + seconds, attempts=jobs.c.attempts + 1
+        )
+        with self._database.write() as sql:
+            row = sql.execute(claimed.returning(jobs)).first()
+        return Job(**row._mapping) if row else None
+
+    def check_lease(self, job: Job, sql: Connection) -> None:
+        if not sql.scalar(select(jobs.c.id).where(_held(job))):
+            raise LeaseLostError(f"The job {job.id} was cancelled, or has passed to another worker.")
+
+    def renew(self, job: Job, seconds: float) -> bool:
+        return self._set(_held(job), due_at=time.time() + seconds)
+
+    def end(self, job: Job, status: JobStatus, error: str | None = None, *, wait: float = 0) -> bool:
+        return self._set(_held(job), status=status, error=error, lease=None, due_at=time.time() + wait)
+
+    def release(self, job: Job) -> None:
+        """Hand a job back, without counting the attempt."""
+        self._set(_held(job), status="queued", lease=None, due_at=time.time(), attempts=job.attempts - 1)
+
+    def reclaim_from_the_dead(self) -> None:
+        """End at once the leases of this machine's processes that are gone."""
+        for job in self.list("running"):
+            machine, pid, _ = str(job.lease).rsplit(" ", 2)
+            if machine == _machine() and job.due_at > time.time() and not _is_alive(int(pid)):
+                self._set(_held(job), due_at=time.time())
+
+    def retry(self, job_id: str) -> Job:
+        ended = (jobs.c.id == job_id) & jobs.c.status.in_(["failed", "cancelled"])
+        if not self._set(ended, status="queued", attempts=0, due_at=time.time()):
+            raise ConflictError(f"The job is {self.get(job_id).status}. Only a failed or cancelled one can be retried.")
+        return self.get(job_id)
+
+    def cancel(self, job_id: str) -> Job:
+        if not self._set((jobs.c.id == job_id) & _OPEN, status="cancelled", lease=None):
+            raise ConflictError(f"The job is {self.get(job_id).status} already.")
+        return self.get(job_id)
+
+    def get(self, job_id: str) -> Job:
+        with self._database.read() as sql:
+            if not (row := sql.execute(select(jobs).where(jobs.c.id == job_id)).first()):
+                raise NotFoundError(f"There is no job {job_id!r}. `skillgrove jobs list` shows them.")
+        return Job(**row._mapping)
+
+    def list(self, status: JobStatus | None = None, limit: int | None = None) -> list[Job]:
+        query = select(jobs).order_by(jobs.c.created_at.desc()).limit(limit)
+        with self._database.read() as sql:
+            return [
+                Job(**row._mapping) for row in sql.execute(query.where(jobs.c.status == status) if status else query)
+            ]
+
+    def any_open(self) -> bool:
+        with self._database.read() as sql:
+            return bool(sql.scalar(select(jobs.c.id).where(_OPEN).limit(1)))
+
+    def counts(self) -> Counter[str]:
+        with self._database.read() as sql:
+            return Counter(dict(sql.execute(select(jobs.c.status, func.count()).group_by(jobs.c.status)).all()))
+
+    def _set(self, condition: ColumnElement[bool], **values: object) -> bool:
+        with self._database.write() as sql:
+            return bool(sql.execute(jobs.update().where(condition).values(values)).rowcount)
+
+
+def _held(job: Job) -> ColumnElement[bool]:
+    return (jobs.c.id == job.id) & (jobs.c.lease == job.lease)
+
+
+def _machine() -> str:
+    """Containers can share a host name and not their process ids."""
+    namespace = Path("/proc/self/ns/pid")
+    return f"{socket.gethostname()}/{namespace.stat().st_ino if namespace.exists() else ''}"
+
+
+def _is_alive(pid: int) -> bool:
+    if os.name != "posix":  # elsewhere signal 0 is no probe, so the lease runs its time
+        return True
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True

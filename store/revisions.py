@@ -1,0 +1,223 @@
+"""Read skills and their revisions."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, bindparam, func, select
+
+from skillgrove.domain.errors import NotFoundError
+from skillgrove.domain.ids import derive_id
+from skillgrove.domain.names import alternatives
+from skillgrove.domain.revision import WAITING, Revision, unified_diff
+from skillgrove.domain.scope import Scope
+from skillgrove.domain.skill import BundledFile, Skill
+from skillgrove.store.database import Database
+from skillgrove.store.tables import blobs, files, library, revisions, skills
+
+_VERSION = select(library.c.id, library.c.version)
+_JOINED = select(revisions, skills.c.name, skills.c.scope).join_from(revisions, skills)
+_ACTIVE = select(skills.c.name, skills.c.description, skills.c.scope, skills.c.active_id).where(
+    skills.c.active_id.is_not(None)
+)
+_HEAD = select(skills).where(skills.c.id == bindparam("id"))
+_TEXT = select(revisions.c.text).where(revisions.c.id == bindparam("id"))
+_NAMED = _ACTIVE.where(
+    skills.c.scope.in_(bindparam("scopes", expanding=True)), skills.c.name.in_(bindparam("names", expanding=True))
+)
+_SERVABLE = (
+    select(skills.c.name, revisions.c.description, skills.c.scope, revisions.c.id)
+    .join_from(revisions, skills)
+    .where(revisions.c.id == bindparam("id"), revisions.c.number.is_not(None), ~revisions.c.withdrawn)
+)
+
+
+def skill_id(scope: Scope, name: str) -> str:
+    return derive_id(scope.key, name)
+
+
+class Head(NamedTuple):
+    """A row of the skills table."""
+
+    id: str
+    scope: str
+    name: str
+    active_id: str | None
+    last_id: str | None
+    description: str
+    by_person: bool
+    pinned: bool
+    origin: str | None
+    stamp: str | None
+    version: int
+
+
+class StoredSkill(Skill):
+    """A skill in the library. Its text and files are read when they are first used."""
+
+    def __init__(self, store: "Revisions", name: str, description: str, scope_key: str, revision_id: str) -> None:
+        self._store, self.name, self.description = store, name, description
+        self.scope_key, self.revision_id = scope_key, revision_id
+
+    @property
+    def scope(self) -> Scope:
+        return Scope.from_key(self.scope_key)
+
+    @cached_property
+    def text(self) -> str:  # type: ignore[override]
+        return self._store.text(self.revision_id)
+
+    @cached_property
+    def files(self) -> Mapping[str, BundledFile]:  # type: ignore[override]
+        return self._store.files(self.revision_id)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return self._store.paths(self.revision_id)
+
+    def __reduce__(self) -> tuple[type[Skill], tuple[Any, ...]]:
+        return Skill, (self.name, self.description, self.text, self.files)
+
+
+class Revisions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _rows(self, query: Any, **values: Any) -> Sequence[Any]:
+        with self._database.read() as sql:
+            return sql.execute(query, values).all()
+
+    def version(self) -> tuple[str, int]:
+        """The library's id, and a number that grows whenever what is served changes."""
+        return tuple(self._rows(_VERSION)[0])
+
+    def head(self, scope: Scope, name: str) -> Head | None:
+        return next((Head(*row) for row in self._rows(_HEAD, id=skill_id(scope, name))), None)
+
+    def heads(self, *conditions: ColumnElement[bool]) -> list[Head]:
+        return [Head(*row) for row in self._rows(select(skills).where(*conditions))]
+
+    def changed_since(self, version: int) -> list[Head]:
+        return self.heads(skills.c.version > version)
+
+    def from_sources(self) -> list[Head]:
+        return self.heads(skills.c.origin.is_not(None), skills.c.stamp.is_not(None))
+
+    def free_name(self, scope: Scope, name: str) -> str:
+        """The name, with a suffix if a skill has it, has had it, or waits for it."""
+
+        def taken(candidate: str) -> bool:
+            head = self.head(scope, candidate)
+            waiting = select(revisions.c.id).where(revisions.c.skill_id == skill_id(scope, candidate), _waits())
+            return bool(head and (head.last_id or self._rows(waiting.limit(1))))
+
+        return next(candidate for candidate in alternatives(name) if not taken(candidate))
+
+    def active(self, scope: Scope | None) -> list[StoredSkill]:
+        """All that the scope can see, by name. With None, every scope's."""
+        query = _ACTIVE if scope is None else _ACTIVE.where(skills.c.scope.in_(scope.visible))
+        found = [StoredSkill(self, *row) for row in self._rows(query)]
+        return sorted(found, key=lambda skill: skill.name)
+
+    def few(self, scope: Scope, most: int) -> list[StoredSkill] | None:
+        """All that the scope can see, unless there are more than `most`."""
+        rows = self._rows(_ACTIVE.where(skills.c.scope.in_(scope.visible)).limit(most + 1))
+        return (
+            [StoredSkill(self, *row) for row in sorted(rows, key=lambda row: row.name)] if len(rows) <= most else None
+        )
+
+    def named(self, scope: Scope, names: Sequence[str]) -> list[StoredSkill]:
+        """In the order given. One name can stand in several scopes: the widest comes first."""
+        visible = scope.visible
+        found = [StoredSkill(self, *row) for row in self._rows(_NAMED, scopes=visible, names=list(names))]
+        return sorted(found, key=lambda skill: (names.index(skill.name), visible.index(skill.scope_key)))
+
+    def servable(self, revision_id: str) -> StoredSkill | None:
+        """A revision that is or was active, and has not been withdrawn."""
+        return next((StoredSkill(self, *row) for row in self._rows(_SERVABLE, id=revision_id)), None)
+
+    def count_active(self) -> int:
+        return int(self._rows(select(func.count(skills.c.active_id)))[0][0])
+
+    def text(self, revision_id: str) -> str:
+        if not (rows := self._rows(_TEXT, id=revision_id)):
+            raise NotFoundError(f"The revision {revision_id} has been erased. Get the skill again.")
+        return str(rows[0][0])
+
+    def paths(self, revision_id: str) -> list[str]:
+        return sorted(row[0] for row in self._rows(select(files.c.path).where(files.c.revision_id == revision_id)))
+
+    def files(self, revision_id: str, path: str | None = None) -> dict[str, BundledFile]:
+        query = select(files.c.path, blobs.c.data, files.c.executable).join_from(files, blobs)
+        query = query.where(files.c.revision_id == revision_id, *([] if path is None else [files.c.path == path]))
+        return {name: BundledFile(data, executable) for name, data, executable in self._rows(query)}
+
+    def whole(self, revision: Revision) -> Skill:
+        """The revision with its bundled files."""
+        return Skill(revision.name, revision.description, revision.text, self.files(revision.id))
+
+    def changes(self, new: Revision, old: Revision | None = None) -> str:
+        """A unified diff, by default from the revision's parent. Bundled files that differ are named."""
+        old = old or self.find(new.parent_id)
+        text = unified_diff(
+            old.text if old else "",
+            "" if new.action == "retire" else new.text,
+            old.label if old else "nothing",
+            new.label,
+        )
+        before, after = self.files(old.id) if old else {}, self.files(new.id)
+        for path in sorted(before.keys() | after.keys()):
+            if before.get(path) != after.get(path):
+                was, now = (found[path].data if path in found else b"" for found in (before, after))
+                binary = b"\0" in was + now
+                lines = unified_diff(was.decode(errors="replace"), now.decode(errors="replace"), path, path)
+                text += f"\n{f'+++ {path} differs' if binary or not lines else lines}"
+        return text.lstrip("\n")
+
+    def _where(self, *conditions: ColumnElement[bool]) -> Iterator[Revision]:
+        for row in self._rows(_JOINED.where(*conditions).order_by(revisions.c.created_at)):
+            yield Revision.model_validate({**row._mapping, "scope": Scope.from_key(row.scope)})
+
+    def find(self, revision_id: str | None) -> Revision | None:
+        return next(self._where(revisions.c.id == revision_id), None) if revision_id else None
+
+    def get(self, id_or_prefix: str) -> Revision:
+        """By its id, or by four or more characters that only its id starts with."""
+        prefix = id_or_prefix.strip().lower()
+        found = list(self._where(revisions.c.id.between(prefix, f"{prefix}~"))) if len(prefix) >= 4 else []
+        if len(found) != 1:
+            problem = "Several revisions start with" if found else "There is no revision"
+            raise NotFoundError(f"{problem} {id_or_prefix!r}. `skillgrove pending` and `skills history` give ids.")
+        return found[0]
+
+    def current(self, scope: Scope, name: str) -> Revision | None:
+        head = self.head(scope, name)
+        return self.find(head.active_id) if head else None
+
+    def history(self, scope: Scope, name: str) -> list[Revision]:
+        return list(self._where(revisions.c.skill_id == skill_id(scope, name)))
+
+    def with_digest(self, scope: Scope, name: str, digest: str) -> list[Revision]:
+        return [r for r in self._where(revisions.c.digest == digest) if (r.scope, r.name) == (scope, name)]
+
+    def waiting(self, scope: Scope | None = None, *, before: float = math.inf) -> list[Revision]:
+        mine = [] if scope is None else [skills.c.scope == scope.key]
+        return list(self._where(_waits(), revisions.c.created_at < before, *mine))
+
+    def count_waiting(self) -> int:
+        return int(self._rows(select(func.count()).where(_waits()))[0][0])
+
+    def vouched(self, parent: Revision | None) -> Revision | None:
+        """The nearest revision, from this one back, that a person wrote or approved; else the first."""
+        while parent and parent.provisional and (earlier := self.find(parent.parent_id)):
+            parent = earlier
+        return parent
+
+    def texts(self, revision_ids: Collection[str]) -> dict[str, str]:
+        query = select(revisions.c.id, revisions.c.text).where(revisions.c.id.in_(revision_ids))
+        return dict(self._rows(query))
+
+
+def _waits() -> ColumnElement[bool]:
+    return revisions.c.status.in_(WAITING)

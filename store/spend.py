@@ -1,0 +1,58 @@
+"""What each model call cost."""
+
+import time
+
+from sqlalchemy import func, select
+
+from skillgrove.domain.records import Usage
+from skillgrove.store.database import Database, fence, upsert
+from skillgrove.store.tables import spend
+
+_DAY = 86_400
+_SUMS = (func.sum(spend.c.input_tokens), func.sum(spend.c.output_tokens))
+
+
+class Spend:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(self, call_id: str, role: str, trace_id: str, usage: Usage, reply: str | None) -> None:
+        row = {"id": call_id, "at": time.time(), "role": role, "trace_id": trace_id, "reply": reply}
+        # Tokens were spent even if the job was cancelled meanwhile. Its reply is not kept then.
+        fenced = fence.set(None)
+        try:
+            with self._database.write() as sql:
+                sql.execute(
+                    upsert(spend).on_conflict_do_nothing(),
+                    {**row, **usage.model_dump(exclude={"calls"}), "reply": None},
+                )
+        finally:
+            fence.reset(fenced)
+        if reply is not None:
+            with self._database.write() as sql:
+                sql.execute(spend.update().where(spend.c.id == call_id).values(reply=reply))
+
+    def reply(self, trace_id: str, prompt_id: str) -> str | None:
+        """The usable answer that this prompt has had already, if any."""
+        query = select(spend.c.reply).where(
+            spend.c.trace_id == trace_id, spend.c.id.startswith(prompt_id), spend.c.reply.is_not(None)
+        )
+        with self._database.read() as sql:
+            return sql.scalar(query) or None
+
+    def drop_replies(self, trace_id: str) -> None:
+        with self._database.write() as sql:
+            sql.execute(spend.update().where(spend.c.trace_id == trace_id).values(reply=None))
+
+    def by_role(self, trace_id: str | None = None) -> dict[str, Usage]:
+        query = select(spend.c.role, func.count(), *_SUMS).group_by(spend.c.role)
+        with self._database.read() as sql:
+            rows = sql.execute(query.where(spend.c.trace_id == trace_id) if trace_id else query)
+            return {
+                role: Usage(calls=calls, input_tokens=read, output_tokens=written)
+                for role, calls, read, written in rows
+            }
+
+    def today(self) -> int:
+        with self._database.read() as sql:
+            return sql.scalar(select(_SUMS[0] + _SUMS[1]).where(spend.c.at >= time.time() // _DAY * _DAY)) or 0

@@ -1,0 +1,150 @@
+"""The tables, in SQL that SQLite and Postgres share. A change here needs a migration."""
+
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
+
+metadata = MetaData()
+
+# One row. `version` grows with each change to what is served: it is all that a request has to read.
+library = Table("library", metadata, Column("id", Text, primary_key=True), Column("version", Integer, nullable=False))
+
+skills = Table(
+    "skills",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("scope", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("active_id", Text),
+    Column("last_id", Text, doc="The active revision, or the one that was until the skill was retired."),
+    Column("description", Text, nullable=False),
+    Column("by_person", Boolean, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+    Column("origin", Text, index=True, doc="The folder that a person's skill was read from."),
+    Column("stamp", Text, doc="For a skill of a `sources` folder: its files' sizes and times when last read."),
+    Column("version", Integer, nullable=False, index=True),
+    Index("ix_skills_scope_name", "scope", "name", unique=True),
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("skill_id", Text, ForeignKey("skills.id"), nullable=False, index=True),
+    Column("parent_id", Text),
+    Column("number", Integer),
+    Column("action", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("status", Text, nullable=False, index=True),
+    Column("withdrawn", Boolean, nullable=False),
+    Column("provisional", Boolean, nullable=False),
+    Column("score", Double),
+    Column("digest", Text, nullable=False, index=True),
+    Column("created_at", Double, nullable=False),
+    Column("decided_at", Double),
+    Column("decided_by", Text),
+    Column("note", Text, nullable=False),
+    Column("findings", JSON, nullable=False),
+    Column("edits", JSON, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+blobs = Table("blobs", metadata, Column("digest", Text, primary_key=True), Column("data", LargeBinary, nullable=False))
+
+files = Table(
+    "files",
+    metadata,
+    Column("revision_id", Text, ForeignKey("revisions.id", ondelete="CASCADE"), primary_key=True),
+    Column("path", Text, primary_key=True),
+    Column("digest", Text, ForeignKey("blobs.digest"), nullable=False, index=True),
+    Column("executable", Boolean, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("at", Double, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("gate", Text, nullable=False),
+    Column("skill_id", Text, nullable=False, index=True),
+    Column("revision_id", Text, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("detail", Text, doc="JSON. `forget` may erase it; its digest keeps the chain whole."),
+    Column("detail_digest", Text, nullable=False),
+    Column("chain", Text, nullable=False),
+    Index("ix_audit_action_gate", "action", "gate"),
+)
+
+traces = Table(
+    "traces",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("scope", Text, nullable=False, index=True),
+    Column("thread_id", Text, index=True),
+    Column("created_at", Double, nullable=False, index=True),
+    Column("score", Double),
+    Column("note", Text, nullable=False),
+    Column("run", Text, nullable=False, doc="The rest of the Trace, as JSON."),
+)
+
+lessons = Table(
+    "lessons",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("scope", Text, nullable=False, index=True),
+    Column("key", Text, nullable=False, index=True),
+    Column("basis", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+# Outlives its trace, so that `forget` still works once retention has removed the trace.
+evidence = Table(
+    "evidence",
+    metadata,
+    Column("lesson_id", Text, ForeignKey("lessons.id", ondelete="CASCADE"), primary_key=True),
+    Column("trace_id", Text, primary_key=True, index=True),
+    Column("scope", Text, nullable=False, index=True),
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("lesson_id", Text, ForeignKey("lessons.id", ondelete="CASCADE"), primary_key=True),
+    Column("revision_id", Text, primary_key=True, index=True),
+)
+
+# Which checkpoint threads hold what, so that they can be resumed and forgotten.
+threads = Table(
+    "threads",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("subject_id", Text, primary_key=True, index=True, doc="A trace's or a revision's id."),
+)
+
+spend = Table(
+    "spend",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("at", Double, nullable=False, index=True),
+    Column("role", Text, nullable=False),
+    Column("trace_id", Text, nullable=False, index=True),
+    Column("input_tokens", Integer, nullable=False),
+    Column("output_tokens", Integer, nullable=False),
+    Column("reply", Text, doc="Kept until its job ends, so that a replayed node does not pay again."),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("subject_id", Text, nullable=False, index=True),
+    Column("status", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("due_at", Double, nullable=False, doc="When it may be claimed: after its backoff, or its lease."),
+    Column("lease", Text),
+    Column("error", Text),
+    Index("ix_jobs_status_due_at", "status", "due_at"),
+)

@@ -1,0 +1,87 @@
+"""Recorded runs, and the checkpoint threads that have worked on them."""
+
+import json
+from collections.abc import Collection
+
+from sqlalchemy import ColumnElement, func, select
+
+from skillgrove.domain.errors import NotFoundError
+from skillgrove.domain.scope import Scope
+from skillgrove.domain.trace import Outcome, Trace
+from skillgrove.store.database import Database, upsert
+from skillgrove.store.tables import threads, traces
+
+_COLUMNS = {"id", "thread_id", "created_at", "score", "note"}
+_new = upsert(traces)
+# A run can be saved again with more messages. An outcome stays until another replaces it.
+_SAVE = _new.on_conflict_do_update(
+    index_elements=["id"],
+    set_={
+        "run": _new.excluded.run,
+        "score": func.coalesce(_new.excluded.score, traces.c.score),
+        "note": func.coalesce(func.nullif(_new.excluded.note, ""), traces.c.note),
+    },
+)
+
+
+class Traces:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, trace: Trace) -> None:
+        """The trace must have been redacted."""
+        run = {
+            **trace.model_dump(include={"error", "start", "served", "tools", "directives"}),
+            "messages": [{"type": m.type, **m.model_dump(exclude_defaults=True)} for m in trace.messages],
+        }
+        row = {name: getattr(trace, name) for name in _COLUMNS}
+        with self._database.write() as sql:
+            sql.execute(_SAVE, {**row, "scope": trace.scope.key, "run": json.dumps(run)})
+
+    def latest(self, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Trace]:
+        query = select(traces).where(*conditions).order_by(traces.c.created_at.desc()).limit(limit)
+        with self._database.read() as sql:
+            return [
+                Trace.model_validate({**row._mapping, **json.loads(row.run), "scope": Scope.from_key(row.scope)})
+                for row in sql.execute(query)
+            ]
+
+    def list(self, scope: Scope | None, thread_id: str | None, limit: int | None) -> list[Trace]:
+        conditions = [] if scope is None else [traces.c.scope == scope.key]
+        return self.latest(*conditions, *([traces.c.thread_id == thread_id] if thread_id else []), limit=limit)
+
+    def find(self, trace_id: str) -> Trace | None:
+        return next(iter(self.latest(traces.c.id == trace_id)), None)
+
+    def get(self, trace_id: str) -> Trace:
+        if not (trace := self.find(trace_id)):
+            raise NotFoundError(f"There is no trace {trace_id!r}. `skillgrove traces list` shows those that are kept.")
+        return trace
+
+    def set_outcome(self, trace_id: str, outcome: Outcome) -> None:
+        with self._database.write() as sql:
+            sql.execute(traces.update().where(traces.c.id == trace_id), outcome.model_dump())
+
+    def scores(self, trace_ids: Collection[str]) -> dict[str, float | None]:
+        """Of those that are stored."""
+        with self._database.read() as sql:
+            return {
+                row.id: row.score
+                for row in sql.execute(select(traces.c.id, traces.c.score).where(traces.c.id.in_(trace_ids)))
+            }
+
+    def count(self) -> int:
+        with self._database.read() as sql:
+            return sql.scalar(select(func.count()).select_from(traces)) or 0
+
+    def note_thread(self, thread_id: str, subject_id: str) -> None:
+        with self._database.write() as sql:
+            sql.execute(upsert(threads).on_conflict_do_nothing(), {"id": thread_id, "subject_id": subject_id})
+
+    def threads_of(self, subject_ids: Collection[str]) -> set[str]:
+        with self._database.read() as sql:
+            return set(sql.scalars(select(threads.c.id).where(threads.c.subject_id.in_(subject_ids))))
+
+    def drop_thread(self, thread_id: str) -> None:
+        with self._database.write() as sql:
+            sql.execute(threads.delete().where(threads.c.id == thread_id))
