@@ -1,0 +1,76 @@
+"""Tool calling for a model whose chat template knows only system, user and assistant text."""
+
+import json
+import re
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolCall, ToolMessage
+from langchain_core.messages.tool import tool_call
+
+CALL_TAG = "<tool_call>"
+
+Function = dict[str, Any]
+
+_TOOLS = """You can call these tools:
+<tools>{tools}</tools>
+To call one, reply with only:
+<tool_call>[{{"name": "tool_name", "arguments": {{"argument": "value"}}}}]</tool_call>"""
+# A small model stops at a tool's result unless it is told what comes next.
+_AFTER_RESULT = "The tool returned: {result}\nNow answer my question in a plain sentence."
+_AFTER_ERROR = "The tool failed: {result}\nCall the tool again with corrected arguments."
+
+
+def plain_messages(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[dict[str, str]]:
+    """The conversation as alternating plain turns. Tools come first, so that their prefix stays cached."""
+    turns = [{"role": "system", "content": _TOOLS.format(tools=json.dumps(functions))}] if functions else []
+    for role, content in map(_turn, messages):
+        if turns and turns[-1]["role"] == role:
+            turns[-1]["content"] += f"\n\n{content}"
+        else:
+            turns.append({"role": role, "content": content})
+    return turns
+
+
+def _turn(message: BaseMessage) -> tuple[str, str]:
+    match message:
+        case SystemMessage():
+            return "system", message.text
+        case AIMessage(tool_calls=[_, *_]):
+            calls = [{"name": call["name"], "arguments": call["args"]} for call in message.tool_calls]
+            return "assistant", f"{CALL_TAG}{json.dumps(calls, ensure_ascii=False)}</tool_call>"
+        case AIMessage():
+            return "assistant", message.text
+        case ToolMessage():
+            template = _AFTER_ERROR if message.status == "error" else _AFTER_RESULT
+            return "user", template.format(result=message.text)
+    return "user", message.text
+
+
+def call_schema(functions: Sequence[Function]) -> dict[str, Any]:
+    """The JSON schema of one call to any of the functions."""
+    return {
+        "oneOf": [
+            {
+                "type": "object",
+                "properties": {"name": {"const": function["name"]}, "arguments": function["parameters"]},
+                "required": ["name", "arguments"],
+            }
+            for function in functions
+        ]
+    }
+
+
+def read_calls(text: str, functions: Sequence[Function]) -> list[ToolCall]:
+    """The calls in a reply; none if any of them is malformed."""
+    names = {function["name"] for function in functions}
+    try:
+        parsed = json.loads(re.split("</?tool_call>", text.split(CALL_TAG, 1)[-1])[0])
+        calls = [
+            tool_call(name=call["name"], args=dict(call["arguments"]), id=f"call_{uuid.uuid4().hex[:12]}")
+            for call in (parsed if isinstance(parsed, list) else [parsed])
+        ]
+        return calls if all(call["name"] in names for call in calls) else []
+    except (ValueError, KeyError, TypeError):
+        return []
