@@ -1,0 +1,1 @@
+"""The `skillgrove` command."""

@@ -1,0 +1,38 @@
+"""The entry point. Commands import what they need when they run, so that help is quick."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillgrove.cli import approvals, demo, operations, skills, traces
+from skillgrove.cli.session import clean
+from skillgrove.domain.errors import SkillgroveError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(demo.app, name="demo")
+app.add_typer(skills.app, name="skills")
+app.add_typer(traces.app, name="traces")
+app.add_typer(operations.jobs, name="jobs")
+app.add_typer(approvals.app)
+app.add_typer(operations.app)
+
+
+@app.callback()
+def root(
+    context: typer.Context,
+    home: Annotated[Path | None, typer.Option(help="The library's folder.", show_default=".skillgrove")] = None,
+) -> None:
+    """Agents that get better at their job, and can show it."""
+    context.obj = home
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    try:
+        app()
+    except (SkillgroveError, OSError) as error:
+        print(f"skillgrove: {clean(' '.join(str(error).split()))}", file=sys.stderr)
+        sys.exit(1)

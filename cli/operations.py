@@ -1,0 +1,89 @@
+"""`skillgrove worker`, `metrics`, `doctor` and `jobs`."""
+
+import threading
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Context
+
+from skillgrove.cli.session import Home, Json, Limit, Model, open_grove, print_json, print_table, say, when
+from skillgrove.domain.errors import SettingsError
+
+if TYPE_CHECKING:
+    from skillgrove.domain.records import Metrics
+
+app = typer.Typer()
+jobs = typer.Typer(no_args_is_help=True, help="See the background jobs, and retry or cancel them.")
+
+
+@app.command()
+def worker(
+    context: Context,
+    drain: Annotated[bool, typer.Option("--drain", help="Stop when the queue is empty.")] = False,
+    threads: Annotated[int, typer.Option(min=1, help="Jobs at a time.")] = 1,
+    model: Model = None,
+    home: Home = None,
+) -> None:
+    """Run queued jobs, until stopped."""
+    grove = open_grove(context, home, model, workers=threads)
+    if not grove.settings.model:
+        raise SettingsError("A worker needs a model. Pass --model, or set SKILLGROVE_MODEL.")
+    say(f"Working on {grove.settings.home} with {grove.settings.model}.")
+    emptied = grove.wait()
+    if drain:
+        raise typer.Exit(not emptied)
+    threading.Event().wait()
+
+
+def print_metrics(metrics: "Metrics") -> None:
+    def by_gate(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count} by {gate}" for gate, count in counts.items()) or "0"
+
+    rows = [
+        (name.replace("_", " "), by_gate(value) if isinstance(value, dict) else value)
+        for name, value in metrics
+        if name != "usage"
+    ]
+    rows += [(f"{role} role", f"{used.calls} calls, {used.tokens:,} tokens") for role, used in metrics.usage.items()]
+    print_table(["counter", "value"], rows, "")
+
+
+@app.command()
+def metrics(context: Context, home: Home = None, json: Json = False) -> None:
+    """Show the gate counters, the queue and what learning has spent."""
+    (print_json if json else print_metrics)(open_grove(context, home).metrics())
+
+
+@app.command()
+def doctor(context: Context, model: Model = None, home: Home = None, json: Json = False) -> None:
+    """Check the store, the sandbox and the model. Exits with 1 if a check fails."""
+    checks = open_grove(context, home, model).doctor()
+    rows = [(check.status, check.name, check.detail) for check in checks]
+    print_json(checks) if json else print_table(["", "check", "detail"], rows, "")
+    raise typer.Exit(any(check.status == "failed" for check in checks))
+
+
+@jobs.command("list")
+def list_(
+    context: Context,
+    status: Literal["queued", "running", "done", "failed", "cancelled"] | None = None,
+    limit: Limit = 50,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """List the latest jobs."""
+    found = open_grove(context, home).jobs.list(status, limit=limit)
+    rows = [(job.id, when(job.created_at), job.status, job.attempts, job.subject_id, job.error or "") for job in found]
+    print_json(found) if json else print_table(["id", "made", "status", "tries", "trace", "cause"], rows, "No jobs.")
+
+
+@jobs.command()
+def retry(context: Context, id: str, home: Home = None) -> None:
+    """Queue a failed or cancelled job again."""
+    say(f"{open_grove(context, home).jobs.retry(id).id} is queued.")
+
+
+@jobs.command()
+def cancel(context: Context, id: str, home: Home = None) -> None:
+    """Stop a job."""
+    say(f"{open_grove(context, home).jobs.cancel(id).id} is cancelled.")

@@ -1,0 +1,64 @@
+"""`skillgrove traces`."""
+
+from typing import Annotated
+
+import typer
+from typer import Context
+
+from skillgrove.cli.session import App, By, Home, Json, Limit, User, open_grove, print_json, print_table, say, when
+
+app = typer.Typer(no_args_is_help=True, help="See the recorded runs, or erase them.")
+
+
+@app.command("list")
+def list_(
+    context: Context,
+    thread: Annotated[str | None, typer.Option(help="Only this thread's.")] = None,
+    limit: Limit = 50,
+    home: Home = None,
+    user: User = None,
+    app: App = None,
+    json: Json = False,
+) -> None:
+    """List the latest runs."""
+    traces = open_grove(context, home).traces.list(user_id=user, app=app, thread_id=thread, limit=limit)
+    rows = [
+        (
+            t.id,
+            when(t.created_at),
+            t.scope,
+            "error" if t.error else "-" if t.score is None else t.score,
+            t.request[:100],
+        )
+        for t in traces
+    ]
+    print_json(traces) if json else print_table(
+        ["id", "when", "scope", "score", "request"], rows, "No runs are recorded."
+    )
+
+
+@app.command()
+def show(context: Context, id: str, home: Home = None, json: Json = False) -> None:
+    """Print one run, as it was stored."""
+    trace = open_grove(context, home).traces.get(id)
+    if json:
+        return print_json(trace)
+    say(f"{trace.id}  {when(trace.created_at)}  {trace.scope}", "bold")
+    say(f"thread: {trace.thread_id or 'none'}; score: {'none' if trace.score is None else trace.score} {trace.note}")
+    for position, message in enumerate(trace.messages):
+        calls = [f"{call['name']}({call['args']})" for call in getattr(message, "tool_calls", ())]
+        say(f"{message.type}: {' '.join([message.text, *calls]).strip()}", "dim" if position < trace.start else None)
+    return say(trace.error, "red") if trace.error else None
+
+
+@app.command()
+def forget(
+    context: Context,
+    id: Annotated[str | None, typer.Argument(help="A trace's id.")] = None,
+    user: Annotated[str | None, typer.Option(help="Erase all of this user's data.")] = None,
+    app: App = None,
+    by: By = None,
+    home: Home = None,
+) -> None:
+    """Erase a trace or a user, with every rule that rests only on them. It cannot be undone."""
+    say(f"Erased {open_grove(context, home).forget(id, user_id=user, app=app, by=by)} traces, and what rested on them.")

@@ -1,0 +1,1 @@
+"""Demo agents, written against the public API."""

@@ -1,0 +1,14 @@
+"""What `langgraph.json` serves: the demo agent and the graphs, over a library of their own."""
+
+import os
+
+from skillgrove import Grove, chat_model
+from skillgrove.examples.learn_demo import demo_model
+from skillgrove.examples.warehouse import assistant
+
+model = chat_model(demo_model())
+grove = Grove(model, home=os.environ.get("SKILLGROVE_HOME") or ".skillgrove-studio")
+
+agent = assistant(model, [grove.middleware()])
+learn = grove.graphs.for_server("learn")
+publish = grove.graphs.for_server("publish")

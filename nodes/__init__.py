@@ -1,0 +1,1 @@
+"""Each graph's state and node functions."""

@@ -1,0 +1,1 @@
+"""The steps that admit a proposal to the library."""

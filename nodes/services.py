@@ -1,0 +1,122 @@
+"""What nodes are given: the settings, the store, the model and the user's own callables."""
+
+import os
+import threading
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import BaseModel
+
+from skillgrove.adapters.skill_files import read_skill
+from skillgrove.domain.errors import SettingsError, TokenCapError
+from skillgrove.domain.gates import Approval, Gate
+from skillgrove.domain.ids import derive_id
+from skillgrove.domain.records import Usage
+from skillgrove.domain.secrets import Redactor, secrets_in
+from skillgrove.domain.settings import Settings
+from skillgrove.domain.signals import DefaultPolicy, Policy
+from skillgrove.store.database import sqlite_path
+from skillgrove.store.store import Store
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+Answer = TypeVar("Answer", bound=BaseModel)
+Node = Callable[[Any, "Services"], Any]
+
+
+@dataclass
+class Services:
+    """Nothing is opened until it is used, so that a graph can be built without any I/O."""
+
+    settings: Settings
+    given_model: "BaseChatModel | None" = None
+    given_policy: Policy | None = None
+    given_approval: Approval | None = None
+    gates: Sequence[Gate] = ()
+    scanner: Callable[[str], Iterable[str]] | None = None
+    _store: Store | None = field(default=None, init=False)
+    _opening: threading.Lock = field(default_factory=threading.Lock, init=False)
+
+    def __post_init__(self) -> None:
+        url = self.settings.database
+        self.database_path = sqlite_path(url) if url else self.settings.home / "skillgrove.db"
+        self.policy = self.given_policy or DefaultPolicy(self.settings.min_tool_calls)
+        self.approval = self.given_approval or self.settings.approval
+        keys = [value for value in vars(self.given_model or Redactor).values() if hasattr(value, "get_secret_value")]
+        self.redact = Redactor([*secrets_in(os.environ), *(key.get_secret_value() for key in keys)], self.scanner)
+
+    @property
+    def store(self) -> Store:
+        if self._store is None:
+            with self._opening:
+                self._store = self._store or Store(self.settings.home, self.database_path, read_skill)
+        return self._store
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.given_model or self.settings.model)
+
+    @cached_property
+    def model(self) -> "BaseChatModel":
+        from skillgrove.adapters.models import chat_model  # slow to import, and not needed to manage skills
+
+        if self.given_model:
+            return self.given_model
+        if not (name := self.settings.model):
+            raise SettingsError("Learning needs a model. Pass one to Grove, or set SKILLGROVE_MODEL.")
+        # Retries are ours, so that they happen in one layer.
+        options = {"timeout": self.settings.model_timeout, "max_retries": 0}
+        return chat_model(name, **({} if name.startswith("local") else options))
+
+    def over_cap(self) -> bool:
+        return self.store.spend.today() >= self.settings.daily_tokens
+
+    def ask(self, role: str, schema: type[Answer], trace_id: str, turn: int, **values: object) -> Answer:
+        """A role's answer. It is metered, and kept, so that a replay of the same turn pays nothing."""
+        from skillgrove.adapters.structured import Caller
+        from skillgrove.prompts.loader import prompt
+
+        messages = [m.model_copy(update={"content": self.redact.text(m.text)}) for m in prompt(role, **values)]
+        prompt_id, spend = derive_id(turn, [message.content for message in messages]), self.store.spend
+        if kept := spend.reply(trace_id, prompt_id):
+            return schema.model_validate_json(kept)
+
+        def clean(answer: BaseModel) -> Answer:
+            return schema.model_validate(self.redact.data(answer.model_dump()))
+
+        def meter(usage: Usage, answer: BaseModel | None) -> None:
+            spend.record(
+                prompt_id + uuid.uuid4().hex[:8],
+                role,
+                trace_id,
+                usage,
+                clean(answer).model_dump_json() if answer else None,
+            )
+
+        caller = Caller(self.model, self.settings.model_timeout, self.settings.retry_seconds, self._may_call, meter)
+        return clean(caller.ask(messages, schema))
+
+    def _may_call(self) -> None:
+        with self.store.database.write():  # fails if the job has been cancelled
+            if self.over_cap():
+                cap = self.settings.daily_tokens
+                raise TokenCapError(
+                    f"Learning has spent today's {cap:,} tokens. It goes on tomorrow, or raise daily_tokens."
+                )
+
+    def bind(self, node: Node) -> Callable[..., Any]:
+        """A node or router as LangGraph calls it. LangGraph's own context is left to the caller's `user_id`."""
+
+        def bound(state: Any) -> Any:
+            return node(state, self)
+
+        bound.__name__, bound.__doc__ = node.__name__, node.__doc__
+        return bound

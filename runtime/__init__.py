@@ -1,0 +1,55 @@
+"""Agents that get better at their job, and can show it.
+
+```python
+grove = Grove("openai:gpt-5-mini")
+agent = create_agent(model, tools, middleware=[grove.middleware()])
+```
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from skillgrove.adapters.models import chat_model as chat_model
+    from skillgrove.domain.errors import ConflictError as ConflictError
+    from skillgrove.domain.errors import InputError as InputError
+    from skillgrove.domain.errors import ModelCallError as ModelCallError
+    from skillgrove.domain.errors import NotFoundError as NotFoundError
+    from skillgrove.domain.errors import SettingsError as SettingsError
+    from skillgrove.domain.errors import SkillgroveError as SkillgroveError
+    from skillgrove.domain.errors import StoreError as StoreError
+    from skillgrove.domain.revision import Finding as Finding
+    from skillgrove.domain.revision import Proposal as Proposal
+    from skillgrove.domain.revision import Revision as Revision
+    from skillgrove.domain.settings import Settings as Settings
+    from skillgrove.domain.signals import DefaultPolicy as DefaultPolicy
+    from skillgrove.domain.signals import Signals as Signals
+    from skillgrove.domain.skill import Skill as Skill
+    from skillgrove.domain.trace import Outcome as Outcome
+    from skillgrove.domain.trace import Trace as Trace
+    from skillgrove.grove import Grove as Grove
+
+_MODULES = {
+    "adapters.models": "chat_model",
+    "domain.errors": "ConflictError InputError ModelCallError NotFoundError SettingsError SkillgroveError StoreError",
+    "domain.revision": "Finding Proposal Revision",
+    "domain.settings": "Settings",
+    "domain.signals": "DefaultPolicy Signals",
+    "domain.skill": "Skill",
+    "domain.trace": "Outcome Trace",
+    "grove": "Grove",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    """Import a name when it is first used, so that `skillgrove --help` loads none of them."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'skillgrove' has no attribute {name!r}")
+    return getattr(import_module(f"skillgrove.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

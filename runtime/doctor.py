@@ -1,0 +1,90 @@
+"""Try out each thing that skillgrove depends on."""
+
+import shutil
+import subprocess
+from collections.abc import Callable
+from typing import Literal
+
+from pydantic import BaseModel
+
+from skillgrove.domain.records import Check
+from skillgrove.domain.words import clip
+from skillgrove.nodes.services import Services
+
+Result = tuple[Literal["ok", "warning", "failed"], str]
+
+
+def examine(services: Services) -> list[Check]:
+    checks: list[Callable[[Services], Result]] = [store, audit_trail, queue, sandbox]
+    checks += [structured_output, tool_calls] if services.has_model else [model]
+    return [_run(check, services) for check in checks]
+
+
+def _run(check: Callable[[Services], Result], services: Services) -> Check:
+    try:
+        status, detail = check(services)
+    except Exception as error:
+        status, detail = "failed", clip(services.redact.text(" ".join(str(error).split())), 400)
+    return Check(name=check.__name__.replace("_", " "), status=status, detail=detail)
+
+
+def store(services: Services) -> Result:
+    opened = services.store
+    if (verdict := opened.database.integrity()) != "ok":
+        return "failed", f"{opened.database.path} is damaged ({verdict}). Restore it from a backup."
+    opened.index.sync()
+    opened.folder.sync(everything=True)
+    return ("ok", f"{opened.revisions.count_active()} skills in {opened.home}; the index and the folder are up to date")
+
+
+def audit_trail(services: Services) -> Result:
+    broken = services.store.audit.first_broken()
+    return ("failed", f"it was altered at or just before row {broken}") if broken else ("ok", "its chain is whole")
+
+
+def queue(services: Services) -> Result:
+    if failed := services.store.jobs.list("failed", 1):
+        return "warning", f"a job has failed: {failed[0].error} See `skillgrove jobs list`."
+    if services.over_cap():
+        return ("warning", "today's tokens are spent; jobs wait until tomorrow, or until daily_tokens is raised")
+    return "ok", f"{services.store.jobs.counts()['queued']} jobs wait, and none has failed"
+
+
+def sandbox(_: Services) -> Result:
+    if not (program := shutil.which("bwrap")):
+        return "warning", "bubblewrap is not installed. Learning and serving do not need it."
+    tried = subprocess.run(
+        [program, "--unshare-all", "--ro-bind", "/", "/", "true"], capture_output=True, text=True, timeout=10
+    )
+    return (
+        ("warning", f"bubblewrap cannot start: {tried.stderr.strip()}")
+        if tried.returncode
+        else ("ok", "bubblewrap works")
+    )
+
+
+def model(_: Services) -> Result:
+    return "warning", "none is set, so nothing is learned. Set SKILLGROVE_MODEL."
+
+
+class Echo(BaseModel, extra="forbid"):
+    """Repeat a word."""
+
+    word: str
+
+
+def structured_output(services: Services) -> Result:
+    word = services.ask("doctor", Echo, "doctor", 0, word="acorn").word
+    services.store.spend.drop_replies("doctor")
+    return (
+        ("ok", "a typed answer came back")
+        if "acorn" in word.lower()
+        else ("failed", f"asked for 'acorn', got {word!r}")
+    )
+
+
+def tool_calls(services: Services) -> Result:
+    reply = services.model.bind_tools([Echo]).invoke("Call the Echo tool with the word acorn.")
+    if not any(call["name"] == "Echo" for call in reply.tool_calls):
+        return "failed", "the model answered without calling the tool. An agent on it cannot use tools."
+    return "ok", "a tool call came back"

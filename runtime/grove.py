@@ -1,0 +1,212 @@
+"""`Grove`: one library, and the loops that tend it."""
+
+import atexit
+import contextvars
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from skillgrove.domain.errors import InputError, NotFoundError, SettingsError
+from skillgrove.domain.gates import Approval, Gate
+from skillgrove.domain.names import skill_name
+from skillgrove.domain.records import Check, Job, LearnReport, Metrics
+from skillgrove.domain.scope import Scope
+from skillgrove.domain.settings import Settings
+from skillgrove.domain.signals import Policy
+from skillgrove.domain.stamp import Stamp
+from skillgrove.domain.trace import Outcome, read_messages
+from skillgrove.metrics import read_metrics
+from skillgrove.nodes.publish.sources import read_sources
+from skillgrove.nodes.services import Services
+from skillgrove.recorder import Recorder
+from skillgrove.skills import Skills, StrPath, someone
+from skillgrove.store.revisions import StoredSkill
+from skillgrove.traces import Jobs, Traces
+from skillgrove.upkeep import Upkeep
+from skillgrove.worker import Worker
+
+# What needs LangChain's agents or LangGraph is imported where it is used: managing skills needs neither.
+if TYPE_CHECKING:
+    from langchain_core.callbacks import BaseCallbackHandler
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.tools import BaseTool
+
+    from skillgrove.middleware import SkillMiddleware
+    from skillgrove.workflows import Workflows
+
+
+class Grove:
+    """A library of skills that agents are served from, and that learns from their runs.
+
+    Args:
+        model: The model that learns: a name, or any chat model. Without one, runs are queued for a later start.
+        approval: "auto", "create", "always", or a callable that says whether a proposal needs a person.
+        policy: Decides from a run's `Signals` whether it is reviewed.
+        gates: Further checks. Each is given a `Proposal`, and returns None, or its reason to reject.
+        scanner: Returns the secrets in a text, beyond those that skillgrove knows.
+        callbacks: LangChain callbacks for the background graphs and their model calls.
+
+    The other arguments are described in `Settings`. Left out, they come from SKILLGROVE_* variables,
+    then from skillgrove.toml.
+    """
+
+    def __init__(
+        self,
+        model: "str | BaseChatModel | None" = None,
+        *,
+        home: StrPath | None = None,
+        database: str | None = None,
+        sources: Sequence[StrPath] | StrPath | None = None,
+        approval: Approval | None = None,
+        approval_timeout: float | None = None,
+        on_timeout: Literal["reject", "approve"] | None = None,
+        shadow: bool | None = None,
+        policy: Policy | None = None,
+        gates: Sequence[Gate] = (),
+        scanner: Callable[[str], Iterable[str]] | None = None,
+        callbacks: "Sequence[BaseCallbackHandler]" = (),
+        min_tool_calls: int | None = None,
+        min_score: float | None = None,
+        share_after: int | None = None,
+        daily_tokens: int | None = None,
+        retention_days: float | None = None,
+        review_chars: int | None = None,
+        model_timeout: float | None = None,
+        max_attempts: int | None = None,
+        retry_seconds: float | None = None,
+        lease_seconds: float | None = None,
+        workers: int | None = None,
+    ) -> None:
+        given = {name: value for name, value in locals().items() if name in Settings.model_fields}
+        given_model = None if isinstance(model, str) else given.pop("model")
+        if given_model is not None and not hasattr(given_model, "with_structured_output"):
+            raise SettingsError(f"The model is a {type(model).__name__}. Pass a chat model, or a name such as 'local'.")
+        given_approval = given.pop("approval") if callable(approval) else None
+        self.settings = Settings.load(**given)
+        self._services = Services(self.settings, given_model, policy, given_approval, gates, scanner)
+        self._callbacks = callbacks
+        self._worker, self._upkeep = Worker(self._services, self._run_job), Upkeep(self._services)
+        self._recorder = Recorder(self._services, self._worker.wake)
+        self.skills = Skills(self._services, self._upkeep, self._resume_decided)
+        self.traces, self.jobs = (Traces(self._services, self._recorder.flush), Jobs(self._services, self._worker.wake))
+
+        read_sources(self._services)
+        atexit.register(self.close)
+        if self.settings.workers:
+            self._upkeep.start(self._recorder.flush)
+            if self._services.database_path.exists():
+                self._worker.wake()
+
+    def middleware(
+        self, always: Sequence[str] = (), learn: bool = True, read_only: Sequence[str] = ()
+    ) -> "SkillMiddleware":
+        """Serve an agent from the library, and learn from its runs.
+
+        Args:
+            always: Skills that are in every prompt.
+            learn: Whether the agent's runs are recorded and reviewed.
+            read_only: Tools that are safe to call again.
+        """
+        from skillgrove.middleware import SkillMiddleware
+        from skillgrove.serving import Server
+
+        always, read_only = ([names] if isinstance(names, str) else names for names in (always, read_only))
+        names = [skill_name(name) for name in always]
+        return SkillMiddleware(
+            Server(self._services), self._recorder if learn else None, self.skill_load, names, read_only
+        )
+
+    @cached_property
+    def skill_load(self) -> "BaseTool":
+        """The tool by itself, for graphs that are built by hand."""
+        from skillgrove.skill_load import skill_load_tool
+
+        return skill_load_tool(self._services)
+
+    @cached_property
+    def graphs(self) -> "Workflows":
+        from skillgrove.workflows import Workflows
+
+        return Workflows(self._services)
+
+    def served(self, messages: object) -> list[StoredSkill]:
+        """The skills that a thread was shown in full, or loaded. Takes its messages, or an agent's result."""
+        found = map(self._services.store.revisions.servable, Stamp.all_shown(read_messages(messages)))
+        return [skill for skill in found if skill]
+
+    def learn(
+        self, run: object, outcome: object = None, *, user_id: str | None = None, app: str | None = None
+    ) -> LearnReport:
+        """Review a run now: a list of messages, an agent's result, or a `Trace`.
+
+        `outcome` is a score from 0 to 1, True or False. Of a thread that has grown, only the new part is reviewed.
+        If the model fails, this raises, and the job stays queued.
+        """
+        from skillgrove.learner import learn_now
+
+        self._recorder.flush()
+        return learn_now(self._services, self._worker, run, outcome, Scope(user_id=user_id, app=app))
+
+    def feedback(self, thread_id: object, *, score: float, note: str = "") -> None:
+        """Report how a thread's latest run went, at any later time. A trace's id names an earlier run."""
+        from skillgrove.learner import feed_back
+
+        if (outcome := Outcome.of(score)) is None:
+            raise InputError("Feedback needs a score from 0 to 1.")
+        self._recorder.flush()
+        feed_back(self._services, str(thread_id), Outcome(score=outcome.score, note=note))
+        self._worker.wake()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Wait for queued work. False if some is left: for want of time, of a model, or of today's tokens."""
+        self._recorder.flush(unfinished_too=True)
+        return self._worker.wait(timeout)
+
+    def forget(
+        self, trace_id: str | None = None, *, user_id: str | None = None, app: str | None = None, by: str | None = None
+    ) -> int:
+        """Erase a trace, or a user in one app or in all, with every rule that rests only on them.
+
+        Returns the number of traces erased.
+        """
+        if (trace_id is None) == (user_id is None):
+            raise InputError("Say what to forget: either a trace's id, or a user_id.")
+        self._recorder.flush(unfinished_too=True)
+        store = self._services.store
+        if trace_id is not None and not (store.traces.find(trace_id) or store.ledger.of_trace(trace_id)):
+            raise NotFoundError(f"There is no trace {trace_id!r}. `skillgrove traces list` shows those that are kept.")
+        return store.forget(trace_id=trace_id, user_id=Scope(user_id=user_id).user_id, app=app, actor=someone(by))
+
+    def metrics(self) -> Metrics:
+        """Gate counters, the queue and spend. They come from the store, so they last across restarts."""
+        return read_metrics(self._services.store)
+
+    def doctor(self) -> list[Check]:
+        """Check the store, the sandbox and the model. It makes two small model calls."""
+        from skillgrove.doctor import examine
+
+        return examine(self._services)
+
+    def close(self) -> None:
+        """Save what is in memory, and hand back running jobs. They go on at the next start; `wait` finishes them."""
+        atexit.unregister(self.close)
+        self._worker.stop()
+        self._upkeep.stop()
+        self._recorder.flush(unfinished_too=True)
+        self.__dict__.pop("graphs", None)
+        self._services.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _run_job(self, job: Job) -> dict[str, Any]:
+        from skillgrove.learner import run_job
+
+        return run_job(self.graphs.learn, job, self._callbacks)
+
+    def _resume_decided(self, revision_id: str) -> None:
+        if self._services.store.traces.threads_of([revision_id]):
+            contextvars.Context().run(self.graphs.resume_decided, revision_id)

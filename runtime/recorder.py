@@ -1,0 +1,123 @@
+"""Store each run as a trace, and queue it for review, without holding up the agent."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from langchain_core.messages import AnyMessage
+
+from skillgrove.adapters.run_context import RunContext
+from skillgrove.domain.errors import StoreError
+from skillgrove.domain.ids import derive_id
+from skillgrove.domain.signals import Signals
+from skillgrove.domain.stamp import Stamp
+from skillgrove.domain.trace import Trace, size, turn_starts, with_context
+from skillgrove.domain.warnings import warn_once
+from skillgrove.nodes.services import Services
+
+_INLINE_CHARS = 50_000
+_MOST_WAITING = 10_000
+_ABANDONED_SECONDS = 900
+
+log = logging.getLogger(__name__)
+
+
+class Run(NamedTuple):
+    """A turn, as far as it has come."""
+
+    trace_id: str
+    messages: Sequence[AnyMessage]
+    context: RunContext
+    tools: Mapping[str, str]
+    error: str | None = None
+
+
+def enqueue(services: Services, trace: Trace) -> str:
+    """One job for each state of a trace."""
+    job_id = derive_id("learn", trace.id, len(trace.messages), trace.score, trace.note)
+    services.store.jobs.enqueue(job_id, "learn", trace.id)
+    return job_id
+
+
+class Recorder:
+    """A run is written before the agent returns, so that no exit can lose it.
+
+    Only one that is very large, finds the database busy, or would block an event loop is left to a thread.
+    """
+
+    def __init__(self, services: Services, wake: Callable[[], None]) -> None:
+        self._services, self._wake = services, wake
+        self._open: dict[str, tuple[float, Run]] = {}
+        self._waiting: deque[Run] = deque(maxlen=_MOST_WAITING)
+        self._draining = threading.Lock()
+
+    def under_way(self, run: Run) -> None:
+        """No hook is told of a recursion limit or of another middleware's error. Such a run is stored from here."""
+        self._open[run.trace_id] = (time.monotonic(), run)
+
+    def latest(self, trace_id: str) -> Run | None:
+        return self._open.get(trace_id, (0, None))[1]
+
+    def finish(self, run: Run) -> None:
+        self._open.pop(run.trace_id, None)
+        try:
+            if size(run.messages[_start(run) :]) <= _INLINE_CHARS and not _on_an_event_loop():
+                return self._write(run, patient=False)
+        except StoreError:
+            log.debug("The store is busy; the trace %s will be written in the background", run.trace_id)
+        self._waiting.append(run)
+        if not self._draining.locked():
+            threading.Thread(target=self.flush, name="skillgrove-recorder", daemon=True).start()
+        return None
+
+    def flush(self, *, unfinished_too: bool = False) -> None:
+        """Write all that waits. Should an unfinished run go on after all, its trace is replaced."""
+        for trace_id, (seen, run) in self._open.copy().items():
+            if unfinished_too or time.monotonic() - seen > _ABANDONED_SECONDS:
+                self._open.pop(trace_id, None)
+                self._waiting.append(run._replace(error="The run stopped before it gave an answer."))
+        with self._draining:
+            while self._waiting:
+                run = self._waiting.popleft()
+                try:
+                    self._write(run, patient=True)
+                except StoreError as error:
+                    self._waiting.appendleft(run)
+                    warn_once(f"Runs cannot be recorded for now. {error}")
+                    return
+                except Exception as error:
+                    warn_once(f"A run could not be recorded: {error!r}")
+
+    def _write(self, run: Run, *, patient: bool) -> None:
+        services = self._services
+        trace = Trace.model_construct(
+            **with_context(run.messages, _start(run)),
+            id=run.trace_id,
+            scope=run.context.scope,
+            thread_id=run.context.thread_id,
+            served=Stamp.all_shown(run.messages),
+            error=run.error,
+        )
+        called = {call["name"] for message in trace.new_messages for call in getattr(message, "tool_calls", ())}
+        trace.tools = {name: run.tools[name] for name in sorted(called & run.tools.keys())}
+        trace = trace.redacted(services.redact)
+        # A policy of the user's own could be slow, so the job asks it, and the request does not.
+        review = services.given_policy is not None or services.policy(Signals(trace))
+        with services.store.database.write(patient=patient):
+            services.store.traces.save(trace)
+            if review:
+                enqueue(services, trace)
+        if review:
+            self._wake()
+
+
+def _on_an_event_loop() -> bool:
+    return asyncio._get_running_loop() is not None
+
+
+def _start(run: Run) -> int:
+    return max(turn_starts(run.messages), default=0)

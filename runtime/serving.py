@@ -1,0 +1,133 @@
+"""Put skills into a model's request, so that each request of a thread is a prefix of the next."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
+
+from skillgrove.adapters.run_context import RunContext
+from skillgrove.domain import notes
+from skillgrove.domain.ids import derive_id
+from skillgrove.domain.matching import MOST_LISTED, MOST_SHOWN, choose
+from skillgrove.domain.scope import Scope
+from skillgrove.domain.stamp import Stamp, loaded
+from skillgrove.domain.trace import turn_starts
+from skillgrove.nodes.services import Services
+from skillgrove.store.revisions import StoredSkill
+from skillgrove.store.store import Store
+
+TINY_LIBRARY = 8
+_CACHED = 2_048
+_WITHDRAWN = "This skill has been withdrawn."
+
+
+class Prepared(NamedTuple):
+    messages: list[AnyMessage]
+    stamp: Stamp
+    first_call: bool  # of its turn, so that the answer must carry the stamp
+
+
+class _Snapshot:
+    """Look-ups that hold for as long as the library's version does."""
+
+    def __init__(self, store: Store, version: tuple[str, int]) -> None:
+        self.store, self.version = store, version
+        read = store.revisions
+        self.revision = lru_cache(_CACHED)(read.servable)
+        self.named = lru_cache(_CACHED)(lambda scope, name: read.named(scope, [name]))
+        self.tiny = lru_cache(_CACHED)(lambda scope: read.few(scope, TINY_LIBRARY))
+        self.text = lru_cache(_CACHED // 4)(self._text)
+
+    def _text(self, revision_id: str, update: bool) -> str:
+        skill = self.store.revisions.servable(revision_id)  # not the cached one, which would keep the whole text
+        return notes.shown(skill, skill.paths, update=update) if skill else ""
+
+    def visible(self, ids: Sequence[str], scope: Scope) -> list[StoredSkill]:
+        """The ids come from the caller's messages, so none is trusted to be the caller's own."""
+        found = filter(None, map(self.revision, ids))
+        return [skill for skill in found if not skill.scope_key or skill.scope_key in scope.visible]
+
+
+class Server:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._snapshot: _Snapshot | None = None
+
+    def _library(self) -> _Snapshot:
+        store = self._services.store
+        version, snapshot = store.revisions.version(), self._snapshot
+        if snapshot is None or snapshot.version != version:
+            snapshot = self._snapshot = _Snapshot(store, version)
+        return snapshot
+
+    def prepare(self, messages: Sequence[AnyMessage], run: RunContext, always: Sequence[str]) -> Prepared:
+        """Each turn gets again what it got before, less what has been withdrawn. A new turn gets one search."""
+        thread = _Thread(self._library(), run.scope)
+        opening = next((i for i, m in enumerate(messages) if not isinstance(m, SystemMessage)), len(messages))
+        starts = turn_starts(messages) or [opening]
+        out = list(messages[: starts[0]])
+        for start, end in pairwise(starts):
+            out += thread.replay(messages[start:end], Stamp.find(messages[start:end]))
+        turn = messages[starts[-1] :]
+        earlier = Stamp.find(turn)
+        stamp = earlier or thread.search(turn, always, derive_id(run.task_id or uuid.uuid4()))
+        return Prepared(out + thread.replay(turn, stamp, always), stamp, first_call=earlier is None)
+
+
+class _Thread:
+    """What a thread's prompt holds so far, as its turns are replayed."""
+
+    def __init__(self, library: _Snapshot, scope: Scope) -> None:
+        self._library, self._scope = library, scope
+        self._shown: dict[tuple[str, str], str] = {}  # by name and scope, the latest revision
+        self._listed: set[str] = set()
+
+    def replay(self, turn: Sequence[AnyMessage], stamp: Stamp | None, always: Sequence[str] = ()) -> list[AnyMessage]:
+        library, parts, out = self._library, [], list(turn)
+        shown = library.visible(stamp.shown, self._scope) if stamp else []
+        # Trimming can take away the turn that brought an `always` skill.
+        present = {skill.name for skill in shown} | {name for name, _ in self._shown} if always else set()
+        for skill in [*self._active(name for name in always if name not in present), *shown]:
+            parts.append(library.text(skill.revision_id, (skill.name, skill.scope_key) in self._shown))
+            self._shown[skill.name, skill.scope_key] = skill.revision_id
+        if stamp and stamp.listed:
+            self._listed.update(stamp.listed)
+            parts.append(notes.listing(library.visible(stamp.listed, self._scope)))
+        for position, message in enumerate(turn):
+            if ids := loaded(message):
+                still = library.visible(ids, self._scope)
+                if len(still) < len(ids):
+                    out[position] = message.model_copy(update={"content": _WITHDRAWN})
+                else:
+                    self._shown |= {(skill.name, skill.scope_key): skill.revision_id for skill in still}
+        return _with_note("\n\n".join(filter(None, parts)), out)
+
+    def search(self, turn: Sequence[AnyMessage], always: Sequence[str], trace_id: str) -> Stamp:
+        """What is new for this turn: its matches, and the current text of skills that the thread has seen."""
+        library, request = self._library, " ".join(m.text for m in turn if isinstance(m, HumanMessage))
+        tiny = library.tiny(self._scope)
+        if tiny == []:
+            return Stamp(trace_id)
+        hits = library.store.index.search(request, self._scope, MOST_SHOWN + MOST_LISTED, library.version, wait=False)
+        matched, near = choose(hits)
+        names = dict.fromkeys([*always, *matched, *(name for name, _ in self._shown)])
+        shown = [s.revision_id for s in self._active(names) if self._shown.get((s.name, s.scope_key)) != s.revision_id]
+        others = {skill.name: skill.revision_id for skill in tiny or self._active(near) if skill.name not in names}
+        return Stamp(trace_id, tuple(shown), tuple(i for i in others.values() if i not in self._listed))
+
+    def _active(self, names: Iterable[str]) -> list[StoredSkill]:
+        return [skill for name in names for skill in self._library.named(self._scope, name)]
+
+
+def _with_note(note: str, turn: list[AnyMessage]) -> list[AnyMessage]:
+    """The note goes ahead of the user's words. After them, small models take its text for the request."""
+    if not note:
+        return turn
+    if not (turn and isinstance(turn[0], HumanMessage)):
+        return [HumanMessage(note), *turn]
+    said = turn[0].content
+    content = f"{note}\n\n{said}" if isinstance(said, str) else [{"type": "text", "text": note}, *said]
+    return [turn[0].model_copy(update={"content": content}), *turn[1:]]

@@ -1,0 +1,138 @@
+"""The embedded worker: threads that claim jobs and run them to their end."""
+
+import contextvars
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from skillgrove.domain.errors import LeaseLostError, SkillgroveError, StoreError, TokenCapError
+from skillgrove.domain.records import Job
+from skillgrove.domain.warnings import warn_once
+from skillgrove.nodes.services import Services
+from skillgrove.store.database import fence
+
+_IDLE_SECONDS = 1.0
+_CRASHES = 20  # short-lived scripts get killed often, but a job that kills its process must stop at last
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    """`run_job` does one job, and may be called again for it at any point."""
+
+    def __init__(self, services: Services, run_job: Callable[[Job], dict[str, Any]]) -> None:
+        self._services, self._run_job = services, run_job
+        self._started_in: int | None = None
+        self._held: dict[str, Job] = {}
+        self._woken, self._stopped = threading.Event(), threading.Event()
+        self._starting = threading.Lock()
+
+    def wake(self) -> None:
+        """There may be work. Threads do not survive a fork, so each process starts its own."""
+        with self._starting:
+            if self._started_in != os.getpid() and self._services.has_model and not self._stopped.is_set():
+                self._started_in, self._held = os.getpid(), {}
+                for _ in range(self._services.settings.workers):
+                    threading.Thread(target=self._loop, name="skillgrove-worker", daemon=True).start()
+        self._woken.set()
+
+    def wait(self, timeout: float | None) -> bool:
+        """Whether the queue emptied. Work that no model or no tokens are left for is not waited on."""
+        services, deadline = self._services, time.monotonic() + (float("inf") if timeout is None else timeout)
+        while services.store.jobs.any_open() or self._held:
+            if not services.has_model or time.monotonic() > deadline or (services.over_cap() and not self._held):
+                return False
+            if services.settings.workers and not self._stopped.is_set():
+                self.wake()
+            elif self._work_once():
+                continue
+            time.sleep(0.01)
+        return True
+
+    def stop(self) -> None:
+        """Hand back the jobs under way, without waiting for them. Their checkpoints keep what is done."""
+        self._stopped.set()
+        self._woken.set()
+        for job in list(self._held.values()) if self._started_in in (None, os.getpid()) else []:
+            with suppress(StoreError):
+                self._services.store.jobs.release(job)
+
+    def _loop(self) -> None:
+        while not self._stopped.is_set():
+            self._woken.clear()
+            try:
+                if self._work_once():
+                    continue
+            except Exception as error:
+                if not self._stopped.is_set():
+                    warn_once(f"The worker cannot take jobs: {error}")
+            self._woken.wait(min(_IDLE_SECONDS, max(self._services.settings.retry_seconds, 0.01)))
+
+    def _work_once(self) -> bool:
+        services = self._services
+        services.store.jobs.reclaim_from_the_dead()
+        if services.over_cap() or not (job := services.store.jobs.claim(services.settings.lease_seconds)):
+            return False
+        with suppress(Exception):  # the job's row has the cause
+            self.run(job)
+        return True
+
+    def run(self, job: Job) -> dict[str, Any]:
+        """Run a claimed job, apart from the caller's own LangChain run, and write down how it ended."""
+        jobs, settings = self._services.store.jobs, self._services.settings
+        try:
+            if job.attempts > settings.max_attempts + _CRASHES:
+                raise SkillgroveError("Its process died each time that it ran. Retry it once the cause is mended.")
+            with self._heartbeat(job):
+                result = contextvars.Context().run(self._fenced, job)
+                self._finish(job)
+        except BaseException as error:
+            if isinstance(error, LeaseLostError) and not self._services.store.traces.find(job.subject_id):
+                self._services.store.drop_thread(job.thread_id)  # forgotten meanwhile, and checkpointed since
+            exiting = self._stopped.is_set() or not threading.main_thread().is_alive()
+            if exiting or isinstance(error, LeaseLostError | TokenCapError) or not isinstance(error, Exception):
+                jobs.release(job)
+                raise
+            cause = self._services.redact.text(str(error) if isinstance(error, SkillgroveError) else repr(error))
+            again = job.attempts < settings.max_attempts and getattr(error, "retryable", True)
+            jobs.end(job, "queued" if again else "failed", cause, wait=settings.retry_seconds * 3 ** (job.attempts - 1))
+            log.warning("The job %s %s: %s", job.id, "will be tried again" if again else "has failed", cause)
+            log.debug("Its traceback", exc_info=True)
+            raise
+        return result
+
+    def _fenced(self, job: Job) -> dict[str, Any]:
+        fence.set(partial(self._services.store.jobs.check_lease, job))
+        return self._run_job(job)
+
+    def _finish(self, job: Job) -> None:
+        """All that a finished job made is in the tables, so its checkpoints and kept replies can go."""
+        store = self._services.store
+        with store.database.write():
+            if ended := store.jobs.end(job, "done"):
+                store.spend.drop_replies(job.subject_id)
+        if ended:
+            store.drop_thread(job.thread_id)
+            store.traces.drop_thread(job.thread_id)
+
+    @contextmanager
+    def _heartbeat(self, job: Job) -> Iterator[None]:
+        done, seconds = threading.Event(), self._services.settings.lease_seconds
+
+        def beat() -> None:
+            while not done.wait(seconds / 3):
+                with suppress(StoreError):
+                    self._services.store.jobs.renew(job, seconds)
+
+        self._held[job.id] = job
+        threading.Thread(target=beat, name="skillgrove-heartbeat", daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+            self._held.pop(job.id, None)
