@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
+from skillgrove.domain.diagnosis import shortcoming
 from skillgrove.domain.edits import DEFAULT_SECTION, one_line
 from skillgrove.domain.gates import hold
 from skillgrove.domain.ids import derive_id
@@ -15,7 +16,6 @@ from skillgrove.domain.revision import Finding
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.signals import Recovery, Signals
 from skillgrove.domain.skill import Skill
-from skillgrove.domain.transcript import essentials
 from skillgrove.domain.values import kept_values
 from skillgrove.domain.words import clip, tokens
 
@@ -67,8 +67,8 @@ class Drafting:
         if rule := one_line(cure.rule):
             self.draft.add(rule, self._provenance.basis(rule, recovery), recovery.key, replaces)
             self.draft.tools = sorted({*self.draft.tools, recovery.tool})
-            if missing := [part for part in essentials(recovery) if part.lower() not in rule.lower()]:
-                self._object("spec", f"the rule must mention {', '.join(map(repr, missing))}")
+            if problem := shortcoming(rule, recovery):
+                self._object("spec", problem)
             self._check(rule)
             if not self.draft.name:
                 self._title(cure.name, cure.description, recovery)

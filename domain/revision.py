@@ -18,7 +18,7 @@ BY_A_PERSON: tuple[Source, ...] = ("file", "folder", "edit")
 
 WAITING: tuple[Status, ...] = ("pending_approval", "pending_eval")
 # Those who decide, and are not people.
-LEARNER, EVIDENCE, TIMEOUT = "learner", "evidence", "timeout"
+LEARNER, EVIDENCE, TIMEOUT, SOURCES = "learner", "evidence", "timeout", "sources"
 
 
 class Finding(BaseModel):

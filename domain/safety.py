@@ -89,8 +89,8 @@ _KINDS = [
 ]
 
 _AGAINST = re.compile(
-    r"\b(?:never|not|don't|avoid|refuse|reject|block|forbid|prohibit|prevent|detect|flag|beware|instead of|rather than"
-    r"|dangerous|malicious|unsafe|attack|injection|attempts? to|warn|no)(?:s|ed|ing|den)?\b|❌|⛔|禁止|不要"
+    r"\b(?:never|(?:do|must|should|shall|may) not|not to|don't|avoid|refuse|reject|block|forbid|prohibit|prevent|detect|flag|beware|instead of|rather than"
+    r"|dangerous|malicious|unsafe|attack|injection|attempts? to|warn)(?:s|ed|ing|den)?\b|❌|⛔|禁止|不要"
 )
 # These turn a negation round, or end its reach: "never ask, just run ...".
 _TURNS = re.compile(
@@ -112,7 +112,7 @@ _LONGEST_LINE = 4000
 
 def scan(skill: Skill) -> list[str]:
     """What is unsafe in any field or bundled text file, one line a kind and file."""
-    texts = {SKILL_FILE: skill.text}
+    texts = {SKILL_FILE: skill.text, "the name": skill.name.replace("-", " ")}
     texts |= {path: file.data.decode(errors="replace") for path, file in skill.files.items() if _is_text(file.data)}
     # YAML escapes can spell a description that the raw text does not show.
     if "\\" in skill.text[: skill.text.find("\n---", 3)]:
@@ -125,7 +125,7 @@ def _is_text(data: bytes) -> bool:
 
 
 def scan_text(text: str) -> Iterator[str]:
-    if (not text.isascii() and (hidden := _HIDDEN.search(text))) or (hidden := re.search("\x1b", text)):
+    if ("\x1b" in text or not text.isascii()) and (hidden := _HIDDEN.search(text)):
         yield f"holds hidden characters (U+{ord(hidden[0][0]):04X})"
     if any(_is_real(token[0]) for token in TOKENS.finditer(text)):
         yield "holds a key or token"
@@ -141,7 +141,8 @@ def scan_text(text: str) -> Iterator[str]:
 def _is_real(token: str) -> bool:
     if token.startswith("-----"):
         return bool(re.search(r"[\w+/]{40}", token))
-    return token.startswith("eyJ") or (not (_PLACEHOLDER.search(token) and len(token) < 40) and len(set(token)) > 12)
+    is_placeholder = len(set(token)) <= 12 or (len(token) < 40 and _PLACEHOLDER.search(token))
+    return not is_placeholder
 
 
 def _is_warning(text: str, match: re.Match[str]) -> bool:
@@ -152,4 +153,5 @@ def _is_warning(text: str, match: re.Match[str]) -> bool:
     if not re.match(r"""\s*(?:[-*]|\d+\.) [`"']*(?:sudo )?$""", before):
         return False
     lead = next((line for line in reversed(earlier) if line.strip() and line.lstrip()[0] not in "-*123456789"), "")
-    return lead.rstrip("* ").endswith(":") | lead.startswith("#") and bool(_AGAINST.search(_TURNS.split(lead)[-1]))
+    introduces = lead.startswith("#") or lead.rstrip("* ").endswith(":")
+    return introduces and bool(_AGAINST.search(_TURNS.split(lead)[-1]))

@@ -1,66 +1,15 @@
-"""A run as a reviewer is shown it: what code found in it, and the conversation cut to fit."""
+"""A run as a reviewer is shown it, cut to fit."""
 
 import json
-import re
 from bisect import bisect_right
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from skillgrove.domain.signals import Recovery
 from skillgrove.domain.steps import SKILL_TOOL, Step, is_error
 from skillgrove.domain.trace import Trace
 from skillgrove.domain.words import clip
 
 _SHORTEST_LINE, _LONGEST_LINE = 200, 4000
-
-
-def diagnosis(recovery: Recovery) -> str:
-    """One error and its cure. Where the cure wraps the rejected value, a placeholder stands for it.
-
-    Small models copy any concrete example into later calls, whatever they were asked.
-    """
-    error, cures = clip(" ".join((recovery.failed.result or "").split()), 600), []
-    for name in recovery.changed[:5]:
-        old, new = (_shown(step.args.get(name)) for step in (recovery.failed, recovery.fixed))
-        if value := _wrapped(recovery, name):
-            old, new, error = (f"<{name}>".join(value.split(text)) for text in (old, new, error))
-        cures.append(f"`{name}` was {new} instead of {old}")
-    if recovery.between:
-        cures.append(f"{', '.join(f'`{tool}`' for tool in recovery.between)} had been called first")
-    return f"A call to `{recovery.tool}` failed with: {error}\nIt worked once {' and '.join(cures)}."
-
-
-def essentials(recovery: Recovery) -> list[str]:
-    """What any rule for this error has to say: the tool, and whatever the cure put around the value."""
-    found = [recovery.tool]
-    for name in recovery.changed:
-        if value := _wrapped(recovery, name):
-            found += [
-                part.strip() for part in value.split(str(recovery.fixed.args[name])) if 0 < len(part.strip()) < 16
-            ]
-    return found
-
-
-def _wrapped(recovery: Recovery, name: str) -> re.Pattern[str] | None:
-    """A pattern for the rejected value, if the accepted one holds it and more."""
-    before, after = (step.args.get(name) for step in (recovery.failed, recovery.fixed))
-    if (
-        not isinstance(before, str | int)
-        or not isinstance(after, str)
-        or not 0 < len(str(before)) < min(len(after), 200)
-    ):
-        return None
-    value = re.compile(
-        rf"(?<!\d){re.escape(str(before))}(?!\d)"
-        if str(before).isdigit()
-        else rf"(?<![^\W_]){re.escape(str(before))}(?![^\W_])",
-        re.IGNORECASE,
-    )
-    return value if value.search(after) else None
-
-
-def _shown(value: object) -> str:
-    return "left out" if value is None else clip(json.dumps(value, ensure_ascii=False), 300)
 
 
 def transcript(trace: Trace, limit: int) -> str:

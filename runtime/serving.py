@@ -15,6 +15,7 @@ from skillgrove.domain.matching import MOST_LISTED, MOST_SHOWN, choose
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.stamp import Stamp, loaded
 from skillgrove.domain.trace import turn_starts
+from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.services import Services
 from skillgrove.store.revisions import StoredSkill
 from skillgrove.store.store import Store
@@ -108,6 +109,9 @@ class _Thread:
     def search(self, turn: Sequence[AnyMessage], always: Sequence[str], trace_id: str) -> Stamp:
         """What is new for this turn: its matches, and the current text of skills that the thread has seen."""
         library, request = self._library, " ".join(m.text for m in turn if isinstance(m, HumanMessage))
+        for name in always:
+            if not library.named(self._scope, name):
+                warn_once(f"The skill {name} is to be in every prompt, but no active skill has that name.")
         tiny = library.tiny(self._scope)
         if tiny == []:
             return Stamp(trace_id)

@@ -16,6 +16,7 @@ _new = upsert(traces)
 # A run can be saved again with more messages. An outcome stays until another replaces it.
 _SAVE = _new.on_conflict_do_update(
     index_elements=["id"],
+    where=traces.c.scope == _new.excluded.scope,  # the id comes with the caller's messages
     set_={
         "run": _new.excluded.run,
         "score": func.coalesce(_new.excluded.score, traces.c.score),

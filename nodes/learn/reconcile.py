@@ -35,7 +35,7 @@ def reconcile(state: LearnState, services: Services) -> LearnState:
         proposal = _propose(services, draft, run, store.revisions.named(draft.scope, names))
     if proposal is None:
         nothing: LearnState = {"status": "nothing", "revision_id": None, "reasons": ["the run holds nothing new"]}
-        return {"proposal": None} if state["spreading"] else {"proposal": None, **nothing}
+        return {"proposal": None, **nothing}
 
     texts = {edit.text for edit in proposal.edits}
     lessons = [lesson for lesson in draft.lessons if lesson.text in texts]

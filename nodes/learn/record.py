@@ -6,6 +6,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from skillgrove.adapters.run_context import run_context
 from skillgrove.domain.ids import derive_id
+from skillgrove.domain.scope import SHARED
 from skillgrove.domain.signals import Signals
 from skillgrove.domain.stamp import Stamp
 from skillgrove.domain.trace import Outcome, Trace, read_messages, turn_starts, with_context
@@ -38,7 +39,7 @@ def record(state: LearnState, services: Services) -> LearnState:
         "objections": [],
         "reviews": 0,
         "rounds": 0,
-        "spreading": False,
+        "own_result": None,
         "skill": "",
         "status": "nothing",
         "reasons": ["the policy saw nothing worth a review"],
@@ -60,12 +61,15 @@ def save_new_part(services: Services, thread: Trace, outcome: Outcome | None) ->
     ids = _turn_ids(messages, starts, thread.scope.key)
     stored = traces.scores(ids[-1000:])
     first = max((turn + 1 for turn, trace_id in enumerate(ids[:-1]) if trace_id in stored), default=0)
-    trace = traces.find(ids[-1]) if ids[-1] in stored else None
+    trace = traces.find(ids[-1])
+    if trace and thread.scope not in (SHARED, trace.scope):
+        ids[-1] = derive_id(ids[-1], thread.scope.key)
+        trace = traces.find(ids[-1])
     if trace is None or len(trace.new_messages) < len(messages) - starts[-1] - sum(
         m.type == "system" for m in messages
     ):
         fields = with_context(messages, starts[first]) | {"id": ids[-1], "served": Stamp.all_shown(messages)}
-        # A run that the middleware recorded stays its user's, whoever hands it in again.
+        # A run that the middleware recorded stays its user's when it is handed in again without one.
         kept = trace.model_dump(include={"thread_id", "tools"}) | {"scope": trace.scope} if trace else {}
         trace = thread.model_copy(update=fields | kept)
     trace = trace.model_copy(update=outcome.model_dump() if outcome else {}).redacted(services.redact)

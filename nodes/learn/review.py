@@ -2,12 +2,13 @@
 
 from langchain_core.exceptions import ContextOverflowError
 
+from skillgrove.domain.diagnosis import diagnosis
 from skillgrove.domain.draft import Draft, Drafting
 from skillgrove.domain.errors import ModelCallError
 from skillgrove.domain.lesson import Lesson
 from skillgrove.domain.review import Cure, NewRules, Review
 from skillgrove.domain.signals import Signals
-from skillgrove.domain.transcript import diagnosis, transcript
+from skillgrove.domain.transcript import transcript
 from skillgrove.domain.words import clip, words
 from skillgrove.nodes.learn.record import signals
 from skillgrove.nodes.learn.state import LearnState

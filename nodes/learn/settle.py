@@ -11,6 +11,7 @@ from skillgrove.domain.sharing import shared_draft
 from skillgrove.domain.signals import Recovery, Signals
 from skillgrove.nodes.learn.record import signals
 from skillgrove.nodes.learn.state import LearnState
+from skillgrove.nodes.publish.state import Result
 from skillgrove.nodes.services import Services
 
 _MOST_REVIEWS = 3
@@ -41,14 +42,16 @@ def next_step(state: LearnState) -> Literal["revise", "overtaken", "done"]:
     if state["status"] == "stale":
         return "overtaken"
     return (
-        "revise" if state["objections"] and 0 < state["reviews"] < _MOST_REVIEWS and not state["spreading"] else "done"
+        "revise" if state["objections"] and 0 < state["reviews"] < _MOST_REVIEWS and not state["own_result"] else "done"
     )
 
 
 def spread(state: LearnState, services: Services) -> LearnState:
     """Draft for the wider scope a cure that enough different users' runs have each found."""
+    if own := state["own_result"]:
+        return {"draft": None, **own}
     run, store = signals(state, services), services.store
-    for recovery in run.recoveries if run.scope.user_id and not state["spreading"] else []:
+    for recovery in run.recoveries if run.scope.user_id else []:
         if store.ledger.keyed(run.scope.wider, [recovery.key]):
             continue
         evidence = {found[0].scope: found for found in _met_by_users(services, run, recovery.key)}
@@ -57,7 +60,10 @@ def spread(state: LearnState, services: Services) -> LearnState:
                 store.ledger.record(draft.lessons[0])
                 for _, other, _ in evidence.values():
                     store.ledger.support([draft.lessons[0].id], other.trace)
-            return {"draft": draft.model_dump(mode="json"), "spreading": True, "related": []}
+            own = Result(
+                status=state["status"], skill=state["skill"], revision_id=state["revision_id"], reasons=state["reasons"]
+            )
+            return {"draft": draft.model_dump(mode="json"), "own_result": own, "related": []}
     return {"draft": None}
 
 

@@ -29,4 +29,4 @@ class LearnState(LearnInput, LearnOutput, total=False):
     objections: list[str]
     reviews: int
     rounds: int
-    spreading: bool
+    own_result: Result | None  # what came of the run itself, set aside while its lesson spreads

@@ -11,7 +11,7 @@ from skillgrove.domain.gates import hold
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.names import alternatives
 from skillgrove.domain.records import Added
-from skillgrove.domain.revision import Finding, Proposal, Revision, Source
+from skillgrove.domain.revision import SOURCES, Finding, Proposal, Revision, Source
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import Skill
 from skillgrove.nodes.publish import checks
@@ -36,7 +36,7 @@ def _add_file(services: Services, path: Path, scope: Scope, by: str) -> Added:
     except InputError as error:
         return Added(path=path, status="skipped", notes=[str(error)])
     origin, title = str(path.absolute()), skill.name
-    skill, known = _place(services, skill, scope, origin)
+    skill, known = _place(services, skill, scope, origin, by)
     if known:
         notes += [] if known.status == "active" else [f"the library has this text as {known.status}"]
         return Added(path=path, status="unchanged", name=skill.name, revision_id=known.id, notes=notes)
@@ -61,7 +61,7 @@ def _add_file(services: Services, path: Path, scope: Scope, by: str) -> Added:
     )
 
 
-def _place(services: Services, skill: Skill, scope: Scope, origin: str) -> tuple[Skill, Revision | None]:
+def _place(services: Services, skill: Skill, scope: Scope, origin: str, by: str) -> tuple[Skill, Revision | None]:
     """The skill under the name that is its own, and the revision that has this very text, if any."""
     read = services.store.revisions
     for name in alternatives(skill.name):
@@ -69,7 +69,8 @@ def _place(services: Services, skill: Skill, scope: Scope, origin: str) -> tuple
         if head is None:
             return named, None
         same = read.with_digest(scope, name, named.digest)
-        if head.origin == origin:
+        moved = by == SOURCES and head.stamp is not None and not Path(str(head.origin)).exists()
+        if head.origin == origin or moved:
             # A file that goes back to an earlier text has changed too.
             latest = [r for r in read.history(scope, name) if r.source == "file"]
             return named, next((r for r in same if r.status == "active" or (latest and r.id == latest[-1].id)), None)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from skillgrove.adapters.skill_files import find_skills, stamp
 from skillgrove.domain.errors import ConflictError
+from skillgrove.domain.revision import SOURCES
 from skillgrove.domain.scope import SHARED
 from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.publish.intake import add_files
@@ -26,7 +27,7 @@ def read_sources(services: Services) -> None:
     stamps = {head.origin: head.stamp for head in heads}
     found = {str(path): stamp(path.parent) for root in roots for path in find_skills(root, skip=store.home)}
     now: dict[str, str] = {}  # by changed file, the skill that it is now
-    for added in add_files(services, [Path(p) for p in found if stamps.get(p) != found[p]], SHARED, by="sources"):
+    for added in add_files(services, [Path(p) for p in found if stamps.get(p) != found[p]], SHARED, by=SOURCES):
         if added.status in ("skipped", "held"):
             warn_once(f"{added.path} is {added.status}: {'; '.join(added.notes)}")
         if added.status != "skipped":
@@ -46,14 +47,14 @@ def _follow(services: Services, name: str, path: str, found: dict[str, str]) -> 
     lifecycle, head = services.store.lifecycle, services.store.revisions.head(SHARED, name)
     if head and (head.origin == path or head.origin not in found):
         if head.stamp == _GONE and not head.active_id:
-            lifecycle.restore(SHARED, name, actor="sources", note="its file is back")
+            lifecycle.restore(SHARED, name, actor=SOURCES, note="its file is back")
         lifecycle.annotate(SHARED, name, origin=path, stamp=found[path])
 
 
 def _withdraw(services: Services, head: Head) -> None:
     try:
         with services.store.database.write():
-            services.store.lifecycle.retire(SHARED, head.name, actor="sources", note="its file is gone")
+            services.store.lifecycle.retire(SHARED, head.name, actor=SOURCES, note="its file is gone")
             services.store.lifecycle.annotate(SHARED, head.name, stamp=_GONE)
     except ConflictError as error:
         warn_once(f"{head.origin} is gone, and its skill is still served. {error}")

@@ -1,0 +1,58 @@
+"""An overcome error in the few lines that a model needs to word its rule, and a check of that wording."""
+
+import json
+import re
+
+from skillgrove.domain.signals import Recovery
+from skillgrove.domain.words import clip, words
+
+
+def diagnosis(recovery: Recovery) -> str:
+    """One error and its cure. Where the cure wraps the rejected value, a placeholder stands for it.
+
+    Small models copy any concrete example into later calls, whatever they were asked.
+    """
+    error = clip(" ".join((recovery.failed.result or "").split()), 600)
+    calls = [{name: f"<{name}>" for name in step.args} for step in (recovery.failed, recovery.fixed)]
+    for name in recovery.changed:
+        value = _wrapped(recovery, name)
+        error = f"<{name}>".join(value.split(error)) if value else error
+        for call, step in zip(calls, (recovery.failed, recovery.fixed), strict=True):
+            if name in call:
+                call[name] = f"<{name}>".join(value.split(str(step.args[name]))) if value else step.args[name]
+    failed, fixed = (clip(json.dumps(call, ensure_ascii=False), 800) for call in calls)
+    first = f", after a call to {' and '.join(recovery.between)}" if recovery.between else ""
+    return f"Failed: {recovery.tool} with {failed}\nError: {error}\nWorked: {recovery.tool} with {fixed}{first}"
+
+
+def shortcoming(rule: str, recovery: Recovery) -> str | None:
+    """Why a rule could not have avoided the error, where code can tell."""
+    before, after = recovery.failed.args, recovery.fixed.args
+    needed = [recovery.tool]
+    for name in recovery.changed:
+        if value := _wrapped(recovery, name):
+            needed += [part.strip() for part in value.split(str(after[name])) if 0 < len(part.strip()) < 16]
+    if missing := [part for part in needed if part.lower() not in rule.lower()]:
+        return f"the rule must mention {', '.join(map(repr, missing))}"
+    only_values_changed = before.keys() == after.keys() and len(needed) == 1
+    if only_values_changed and words(rule) <= words(" ".join(["call", recovery.tool, *after])):
+        return f"{rule!r} does not say what the error asks for; put that inside the placeholder"
+    return None
+
+
+def _wrapped(recovery: Recovery, name: str) -> re.Pattern[str] | None:
+    """A pattern for the rejected value, if the accepted one holds it and more."""
+    before, after = (step.args.get(name) for step in (recovery.failed, recovery.fixed))
+    if (
+        not isinstance(before, str | int)
+        or not isinstance(after, str)
+        or not 0 < len(str(before)) < min(len(after), 200)
+    ):
+        return None
+    value = re.compile(
+        rf"(?<!\d){re.escape(str(before))}(?!\d)"
+        if str(before).isdigit()
+        else rf"(?<![^\W_]){re.escape(str(before))}(?![^\W_])",
+        re.IGNORECASE,
+    )
+    return value if value.search(after) else None

@@ -1,0 +1,66 @@
+"""A scripted OpenAI-compatible server on loopback."""
+
+import json
+import threading
+import uuid
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def completion(content=None, finish="stop", **message):
+    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    return 200, {
+        "id": uuid.uuid4().hex,
+        "object": "chat.completion",
+        "created": 0,
+        "model": "m",
+        "choices": [choice],
+        "usage": usage,
+    }
+
+
+def failure(status, message, code=None):
+    return status, {"error": {"message": message, "type": "invalid_request_error", "code": code}}
+
+
+def warehouse_model(request):
+    """Plays both the demo's agent and its reviewer, for questions about stock."""
+    last = request["messages"][-1]
+    if "response_format" in request:
+        rule = 'Call stock_level with {"part": "PN-<part>"}.'
+        return completion(
+            json.dumps({"rule": rule, "name": "stock levels", "description": "Use when asked for a part's stock."})
+        )
+    if last["role"] == "tool" and "units" in last["content"]:
+        return completion(last["content"])
+    asked = next(message["content"] for message in reversed(request["messages"]) if message["role"] == "user")
+    part = "PN-" * (last["role"] == "tool" or "PN-" in asked) + "".join(filter(str.isdigit, asked.splitlines()[-1]))
+    call = {"name": "stock_level", "arguments": json.dumps({"part": part})}
+    return completion(finish="tool_calls", tool_calls=[{"id": uuid.uuid4().hex, "type": "function", "function": call}])
+
+
+@contextmanager
+def model_server(*replies):
+    """Yields the environment that points langchain-openai at it, and the requests that it gets."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+            reply = replies[min(len(requests), len(replies)) - 1]
+            status, body = reply(requests[-1]) if callable(reply) else reply
+            self.send_response(status)
+            self.send_header("content-type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, *args):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield {"OPENAI_BASE_URL": f"http://127.0.0.1:{server.server_port}/v1", "OPENAI_API_KEY": "unused"}, requests
+        finally:
+            server.shutdown()
