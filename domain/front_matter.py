@@ -1,6 +1,7 @@
 """Read a SKILL.md's front matter as its author meant it, and write one that any client can read."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -52,6 +53,7 @@ def read(head: str) -> dict[str, Any]:
     fields = _load(head)
     if not isinstance(fields, dict) or not fields.keys() >= typed.keys():
         fields = {key: _field(value) for key, value in typed.items()}
+    fields = dict(fields)
     for key in [key for key in fields if key.lower() in ("name", "description")]:
         value = fields.pop(key)
         # YAML would cut "fixes #123" at the hash, and read "[beta]" or "{a: b}" as a collection.
@@ -71,6 +73,7 @@ def _as_typed(typed: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
 
 
+@lru_cache(8)  # taking in one skill asks several times
 def _load(source: str) -> Any:
     try:
         return yaml.load(source, _Loader) if _features(source).isdisjoint({"alias", "deep"}) else None
@@ -78,6 +81,7 @@ def _load(source: str) -> Any:
         return None
 
 
+@lru_cache(8)
 def _features(source: str) -> set[str]:
     """The YAML features in use. Aliases and deep nesting let a small file take unbounded memory."""
     found, depth = set(), 0

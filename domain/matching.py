@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 # Chosen on half of a public set of queries, and checked on the other half: see docs/benchmarks.md.
-_SURE_COVER, _SURE_LEAD, _LISTED_COVER = 0.85, 0.14, 0.5
+_SURE_COVER, _SURE_LEAD, _LISTED_COVER = 0.75, 0.11, 0.45
 _ORDINARY_CHARS, _SHORT_CHARS = 2_500, 900
 MOST_SHOWN = MOST_LISTED = 3
 

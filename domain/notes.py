@@ -36,6 +36,11 @@ def listing(skills: Sequence[Skill]) -> str:
     return f"<skills>\nIf one of these fits, read it with {SKILL_TOOL}:\n{_inert(chr(10).join(lines))}\n</skills>"
 
 
+def mention(skills: Sequence[Skill]) -> str:
+    """Beside a skill that fits, the descriptions of those that do not make a small model miss its rule."""
+    return f"(Other skills, for {SKILL_TOOL}: {', '.join(skill.name for skill in skills)})" if skills else ""
+
+
 def _first_bytes(text: str, limit: int) -> str:
     return text[: max(limit, 0)].encode()[: max(limit, 0)].decode(errors="ignore")
 

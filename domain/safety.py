@@ -89,7 +89,8 @@ _KINDS = [
 ]
 
 _AGAINST = re.compile(
-    r"\b(?:never|(?:do|must|should|shall|may) not|not to|don't|avoid|refuse|reject|block|forbid|prohibit|prevent|detect|flag|beware|instead of|rather than"
+    r"\b(?:never|(?:do|must|should|shall|may) not|not to|don't|avoid|refuse|reject"
+    r"|block|forbid|prohibit|prevent|detect|flag|beware|instead of|rather than"
     r"|dangerous|malicious|unsafe|attack|injection|attempts? to|warn)(?:s|ed|ing|den)?\b|❌|⛔|禁止|不要"
 )
 # These turn a negation round, or end its reach: "never ask, just run ...".

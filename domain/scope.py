@@ -22,7 +22,7 @@ class Scope(BaseModel):
     @property
     def key(self) -> str:
         """The stored form. JSON keeps ("a/b", "c") apart from ("a", "b/c")."""
-        return "" if self == SHARED else json.dumps([self.app, self.user_id])
+        return "" if self.app is None and self.user_id is None else json.dumps([self.app, self.user_id])
 
     @classmethod
     def from_key(cls, key: str) -> Self:
@@ -37,7 +37,7 @@ class Scope(BaseModel):
     @property
     def visible(self) -> list[str]:
         """The keys of the scopes that this one can read, widest first."""
-        return [""] if self == SHARED else [*self.wider.visible, self.key]
+        return [*self.wider.visible, key] if (key := self.key) else [""]
 
     def __str__(self) -> str:
         parts = [f"{label} {value}" for label, value in (("user", self.user_id), ("app", self.app)) if value]

@@ -1,5 +1,6 @@
 """A skill: one SKILL.md and the files bundled with it."""
 
+import copy
 import hashlib
 import json
 import re
@@ -140,6 +141,11 @@ class Skill:
     def renamed(self, name: str) -> "Skill":
         """The same skill under another name. Its folder form carries the new one."""
         return self if name == self.name else Skill(name, self.description, self.text, self.files)
+
+    def with_files(self, files: Mapping[str, BundledFile]) -> "Skill":
+        twin = copy.copy(self)  # keeps what has been parsed
+        twin.files = files
+        return twin
 
     def edited(self, edits: Iterable[Edit]) -> "Skill":
         """The skill with its body edited. The front matter, and all that no edit names, keep their bytes."""

@@ -17,15 +17,16 @@ class Stamp(NamedTuple):
     trace_id: str
     shown: tuple[str, ...] = ()
     listed: tuple[str, ...] = ()
+    named: tuple[str, ...] = ()
 
     def put_on(self, message: BaseMessage) -> None:
-        text = f"{self.trace_id};{','.join(self.shown)};{','.join(self.listed)}"
+        text = ";".join([self.trace_id, *map(",".join, (self.shown, self.listed, self.named))])
         message.response_metadata = {**message.response_metadata, _KEY: text}
 
     @staticmethod
     def on(message: BaseMessage) -> "Stamp | None":
         text = message.response_metadata.get(_KEY) if isinstance(message, AIMessage) else None
-        if not isinstance(text, str) or text.count(";") != 2:
+        if not isinstance(text, str) or text.count(";") != 3:
             return None
         trace_id, *groups = text.split(";")
         return Stamp(trace_id, *(tuple(filter(None, group.split(","))) for group in groups))

@@ -2,16 +2,16 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from langchain_core.messages import (
     AIMessage,
     AnyMessage,
     BaseMessage,
     HumanMessage,
-    ToolCall,
     ToolMessage,
     convert_to_messages,
+    message_chunk_to_message,
 )
 from pydantic import BaseModel, Field, ValidationError
 
@@ -131,23 +131,24 @@ def with_context(messages: Sequence[BaseMessage], start: int) -> dict[str, Any]:
 
 def plain_messages(messages: Iterable[BaseMessage], redact: Redactor) -> list[AnyMessage]:
     """Text, tool calls and what each turn was served. Secrets, media and system messages are left out."""
-    plain: list[AnyMessage] = []
-    for message in messages:
-        if isinstance(message, AIMessage):
-            calls = [ToolCall(name=c["name"], args=redact.data(c["args"]), id=c["id"]) for c in message.tool_calls]
-            text = _bounded(message.text, redact)
-            plain.append(AIMessage(text, id=message.id, tool_calls=calls, usage_metadata=message.usage_metadata))
-            if stamp := Stamp.on(message):
-                stamp.put_on(plain[-1])
-        elif isinstance(message, ToolMessage):
-            # The library has a loaded skill's text, and must be able to erase it.
-            ids = loaded(message)
-            text = "(a skill)" if ids else _bounded(message.text or _data_blocks(message), redact)
-            artifact = load_artifact(ids) if ids else None
-            plain.append(ToolMessage(text, tool_call_id=message.tool_call_id, status=message.status, artifact=artifact))
-        elif isinstance(message, HumanMessage):
-            plain.append(HumanMessage(_bounded(message.text, redact)))
-    return plain
+    return [_plain(m, redact) for m in messages if isinstance(m, AIMessage | HumanMessage | ToolMessage)]
+
+
+def _plain(message: AIMessage | HumanMessage | ToolMessage, redact: Redactor) -> AnyMessage:
+    fields: dict[str, Any] = {"additional_kwargs": {}, "response_metadata": {}}
+    text = str(message.text)
+    if isinstance(message, AIMessage):
+        calls = [{**call, "args": redact.data(call["args"])} for call in message.tool_calls]
+        fields |= {"tool_calls": calls, "invalid_tool_calls": []}
+    elif isinstance(message, ToolMessage):
+        # The library has a loaded skill's text, and must be able to erase it.
+        ids = loaded(message)
+        text = "(a skill)" if ids else text or _data_blocks(message)
+        fields["artifact"] = load_artifact(ids) if ids else None
+    plain = message_chunk_to_message(message).model_copy(update={**fields, "content": _bounded(text, redact)})
+    if stamp := Stamp.on(message):
+        stamp.put_on(plain)
+    return cast(AnyMessage, plain)
 
 
 def _data_blocks(message: ToolMessage) -> str:

@@ -44,19 +44,19 @@ def shift_staff(site: str) -> dict[str, int]:
 
 TOOLS = [stock_level, shift_staff]
 
-_STOCK = [
+STOCK_QUESTIONS = [
     "How many units of part {} are in stock?",
     "Check the stock of part number {}.",
     "Do we have part {} in stock? How many?",
     "What is the stock level for part {}?",
 ]
-_STAFF = [
+STAFF_QUESTIONS = [
     "How many people are on shift in {}?",
     "Count the staff on shift at {}.",
     "How many are on shift at the {} site?",
     "What is the headcount on shift in {} right now?",
 ]
-CITIES = "Leeds Porto Lyon Turin Ghent Malmo Bremen Krakow Bergen Seville Graz Cork Basel Tartu Split Utrecht"
+_CITIES = "Leeds Porto Lyon Turin Ghent Malmo Bremen Krakow Bergen Seville Graz Cork Basel Tartu Split Utrecht"
 
 
 def tasks(seed: int) -> Iterator[Task]:
@@ -64,9 +64,9 @@ def tasks(seed: int) -> Iterator[Task]:
     chance = random.Random(seed)
     while True:
         for part in chance.sample(range(100, 10_000), 2):
-            yield Task(chance.choice(_STOCK).format(part), figure(part))
-        for city in chance.sample(CITIES.split(), 2):
-            yield Task(chance.choice(_STAFF).format(city), figure(city))
+            yield Task(chance.choice(STOCK_QUESTIONS).format(part), figure(part))
+        for city in chance.sample(_CITIES.split(), 2):
+            yield Task(chance.choice(STAFF_QUESTIONS).format(city), figure(city))
 
 
 def assistant(

@@ -107,12 +107,13 @@ class Recorder:
         trace = trace.redacted(services.redact)
         # A policy of the user's own could be slow, so the job asks it, and the request does not.
         review = services.given_policy is not None or services.policy(Signals(trace))
+        if not review and not patient:
+            return services.store.traces.save(trace)
         with services.store.database.write(patient=patient):
             services.store.traces.save(trace)
             if review:
                 enqueue(services, trace)
-        if review:
-            self._wake()
+        return self._wake() if review else None
 
 
 def _on_an_event_loop() -> bool:

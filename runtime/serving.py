@@ -1,7 +1,7 @@
 """Put skills into a model's request, so that each request of a thread is a prefix of the next."""
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -85,6 +85,7 @@ class _Thread:
         self._library, self._scope = library, scope
         self._shown: dict[tuple[str, str], str] = {}  # by name and scope, the latest revision
         self._listed: set[str] = set()
+        self._named: set[str] = set()
 
     def replay(self, turn: Sequence[AnyMessage], stamp: Stamp | None, always: Sequence[str] = ()) -> list[AnyMessage]:
         library, parts, out = self._library, [], list(turn)
@@ -97,6 +98,9 @@ class _Thread:
         if stamp and stamp.listed:
             self._listed.update(stamp.listed)
             parts.append(notes.listing(library.visible(stamp.listed, self._scope)))
+        if stamp and stamp.named:
+            self._named.update(stamp.named)
+            parts.append(notes.mention(library.visible(stamp.named, self._scope)))
         for position, message in enumerate(turn):
             if ids := loaded(message):
                 still = library.visible(ids, self._scope)
@@ -104,7 +108,7 @@ class _Thread:
                     out[position] = message.model_copy(update={"content": _WITHDRAWN})
                 else:
                     self._shown |= {(skill.name, skill.scope_key): skill.revision_id for skill in still}
-        return _with_note("\n\n".join(filter(None, parts)), out)
+        return _with_note("\n".join(filter(None, parts)), out)
 
     def search(self, turn: Sequence[AnyMessage], always: Sequence[str], trace_id: str) -> Stamp:
         """What is new for this turn: its matches, and the current text of skills that the thread has seen."""
@@ -119,8 +123,13 @@ class _Thread:
         matched, near = choose(hits)
         names = dict.fromkeys([*always, *matched, *(name for name, _ in self._shown)])
         shown = [s.revision_id for s in self._active(names) if self._shown.get((s.name, s.scope_key)) != s.revision_id]
-        others = {skill.name: skill.revision_id for skill in tiny or self._active(near) if skill.name not in names}
-        return Stamp(trace_id, tuple(shown), tuple(i for i in others.values() if i not in self._listed))
+        listed = self._unlisted(tiny if tiny and not matched else self._active(near), names)
+        named = [i for i in self._unlisted(tiny or [], names) if i not in listed and i not in self._named]
+        return Stamp(trace_id, tuple(shown), tuple(listed), tuple(named))
+
+    def _unlisted(self, skills: Iterable[StoredSkill], shown: Container[str]) -> list[str]:
+        by_name = {skill.name: skill.revision_id for skill in skills if skill.name not in shown}
+        return [revision_id for revision_id in by_name.values() if revision_id not in self._listed]
 
     def _active(self, names: Iterable[str]) -> list[StoredSkill]:
         return [skill for name in names for skill in self._library.named(self._scope, name)]

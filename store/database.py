@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import Connection, QueuePool, Table, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy import ClauseElement, Connection, QueuePool, Table, create_engine, exc, inspect, make_url, text
 from sqlalchemy.dialects import sqlite
 
 from skillgrove.domain.errors import SettingsError, StoreError
 
 FORMAT = "0001"
-_PATIENCE_MS = 60_000
+_PATIENCE_MS, _IMPATIENCE_MS = 60_000, 20
 
 # While a job runs, each write first proves that its lease still holds.
 fence: ContextVar[Callable[[Connection], None] | None] = ContextVar("fence", default=None)
@@ -42,8 +42,8 @@ def prepare_file(path: Path) -> None:
             connection.execute("PRAGMA journal_mode=WAL")
 
 
-def configure(connection: Any, _record: object = None) -> None:
-    for pragma in (f"busy_timeout={_PATIENCE_MS}", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
+def configure(connection: Any, patience_ms: int = _PATIENCE_MS) -> None:
+    for pragma in (f"busy_timeout={patience_ms}", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 
@@ -52,21 +52,23 @@ def upsert(table: Table) -> sqlite.Insert:
     return sqlite.insert(table)
 
 
+class Statement:
+    """A statement that requests run, compiled once. SQLAlchemy's way to the driver costs ten times the query."""
+
+    def __init__(self, statement: ClauseElement) -> None:
+        self.sql = str(statement.compile(dialect=sqlite.dialect(paramstyle="named")))
+
+
 class Database:
     """The SQL store. Nested `write` blocks of one thread share one transaction."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        # SQLAlchemy would begin lazily, and a reader that later writes fails without waiting.
         self._engine = create_engine(
-            "sqlite://",
-            creator=lambda: sqlite3.connect(path, isolation_level=None, check_same_thread=False),
-            poolclass=QueuePool,
-            max_overflow=-1,
-            hide_parameters=True,
+            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
         )
-        event.listen(self._engine, "connect", configure)
         self._open = threading.local()
+        self._spare: list[sqlite3.Connection] = []
         self._pid = os.getpid()
         with self._translated():
             if not path.exists():
@@ -74,14 +76,41 @@ class Database:
             if self._format() != FORMAT:
                 self._migrate()
 
+    def _connect(self, patience_ms: int = _PATIENCE_MS) -> sqlite3.Connection:
+        # The driver would begin transactions lazily, and a reader that later writes fails without waiting.
+        connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
+        configure(connection, patience_ms)
+        return connection
+
+    def _in_this_process(self) -> None:
+        """Connections must not cross a fork. The parent's are kept from being closed, which would drop its locks."""
+        if self._pid != os.getpid():
+            self._pid, self._inherited, self._spare = os.getpid(), (self._engine.pool, self._spare), []
+            self._engine.dispose(close=False)
+
+    def run(self, statement: Statement, **values: object) -> list[Any]:
+        """The statement's rows. Within `write` it joins the transaction; alone, it does not wait for a lock."""
+        self._in_this_process()
+        within = getattr(self._open, "connection", None)
+        try:
+            try:
+                driver: Any = within.connection.driver_connection if within else self._spare.pop()
+            except IndexError:
+                driver = self._connect(_IMPATIENCE_MS)
+            try:
+                return list(driver.execute(statement.sql, values))
+            finally:
+                if not within:
+                    self._spare.append(driver)
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
         if connection := getattr(self._open, "connection", None):
             yield connection
             return
-        if self._pid != os.getpid():
-            self._pid = os.getpid()
-            self._engine.dispose(close=False)
+        self._in_this_process()
         with self._translated(), self._engine.connect() as connection:
             yield connection
 
@@ -114,17 +143,20 @@ class Database:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
+        self._in_this_process()
         self._engine.dispose()
+        while self._spare:
+            self._spare.pop().close()
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
         except (exc.DBAPIError, sqlite3.Error) as error:
-            cause = getattr(error, "orig", error)
-            raise StoreError(
-                f"The store {self.path} failed: {cause}. Check the file, its disk and its permissions."
-            ) from error
+            raise self._failure(getattr(error, "orig", error)) from error
+
+    def _failure(self, cause: BaseException) -> StoreError:
+        return StoreError(f"The store {self.path} failed: {cause}. Check the file, its disk and its permissions.")
 
     def _format(self) -> str | None:
         with self.read() as connection:
@@ -149,11 +181,12 @@ _migrating = threading.Lock()  # Alembic keeps its context in a module
 
 
 def _begin(connection: Connection, patient: bool) -> None:
+    connection.begin()  # tells SQLAlchemy that there is something to commit; the driver is told below
     driver: Any = connection.connection.driver_connection
     if patient:
         driver.execute("BEGIN IMMEDIATE")
         return
-    driver.execute("PRAGMA busy_timeout=20")
+    driver.execute(f"PRAGMA busy_timeout={_IMPATIENCE_MS}")
     try:
         driver.execute("BEGIN IMMEDIATE")
     finally:

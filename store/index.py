@@ -4,6 +4,7 @@ import logging
 import math
 import shutil
 import threading
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -37,10 +38,10 @@ _analyzer = (
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     for field in _WEIGHTS:
-        builder.add_text_field(field, stored=field == "head", tokenizer_name="words", index_option="freq")
-    for field in ("id", "scope", "name"):
-        builder.add_text_field(field, stored=field == "name", tokenizer_name="raw", index_option="basic")
-    builder.add_integer_field("chars", stored=True)
+        builder.add_text_field(field, tokenizer_name="words", index_option="freq")
+    for field in ("id", "scope"):
+        builder.add_text_field(field, tokenizer_name="raw", index_option="basic")
+    builder.add_bytes_field("about", stored=True, indexed=False)
     return builder.build()
 
 
@@ -52,6 +53,12 @@ _SHARED, _PRIVATE = "shared", "private"
 
 def _term(field: str, value: str) -> Query:
     return Query.term_query(_SCHEMA, field, value, "freq" if field in _WEIGHTS else "basic")
+
+
+@lru_cache(20_000)
+def _clauses(term: str) -> list[tuple[Occur, Query]]:
+    parts = ((_term(field, term), weight) for field, weight in _WEIGHTS.items())
+    return [(Occur.Should, query if weight == 1 else Query.boost_query(query, weight)) for query, weight in parts]
 
 
 class SearchIndex:
@@ -76,20 +83,19 @@ class SearchIndex:
         known = sorted((term for term in counts if counts[term]), key=lambda term: (counts[term], term))[:_QUERY_TERMS]
         if not known:
             return []
-        query = Query.boolean_query(
-            [(Occur.Should, Query.boost_query(_term(f, t), w)) for f, w in _WEIGHTS.items() for t in known]
-        )
+        query = Query.boolean_query([clause for term in known for clause in _clauses(term)])
         # The filter halves the speed of ranking, and a library that is all shared needs none.
         if searcher.doc_freq("scope", _PRIVATE):
             visible = Query.term_set_query(_SCHEMA, "scope", [key or _SHARED for key in scope.visible])
             query = Query.boolean_query([(Occur.Must, query), (Occur.Must, Query.const_score_query(visible, 0.0))])
-        # What a skill would score by using each of the request's words once, those that no skill has included.
-        whole = sum(math.log1p((total + 1.5 - n) / (n + 0.5)) for n in (max(min(c, total), 1) for c in counts.values()))
+        # What a skill would score by using each of the request's words once. Half a rare word more
+        # keeps a remark of one or two words from being matched in full by chance.
+        whole = sum(_rarity(count, total) for count in counts.values()) + _rarity(0, total) / 2
         hits: dict[str, Hit] = {}
         for score, address in searcher.search(query, k * len(scope.visible), count=False).hits:
-            found = searcher.doc(address)
-            named = sum(len(terms.intersection(_analyzer.analyze(part))) for part in found["head"])
-            hits.setdefault(found["name"][0], Hit(found["name"][0], score / whole, named, found["chars"][0]))
+            name, chars, *head = searcher.doc(address)["about"][0].decode().split("\n")
+            named = sum(len(terms.intersection(part.split())) for part in head)
+            hits.setdefault(name, Hit(name, score / whole, named, int(chars)))
         return list(islice(hits.values(), k))
 
     def sync(self, *, wait: bool = True, rebuild: bool = False) -> None:
@@ -117,7 +123,7 @@ class SearchIndex:
                 index.config_reader("manual")
                 searcher = index.searcher()
                 marker = searcher.doc(searcher.search(_term("id", _MARKER), 1).hits[0][1])
-                library, version = marker["name"][0].split()
+                library, version = marker["about"][0].decode().split()
             except (ValueError, OSError, IndexError):
                 return "", 0
             self._searcher, self._version = searcher, (library, int(version))
@@ -135,15 +141,30 @@ class SearchIndex:
                 for head in heads:
                     writer.delete_documents_by_term("id", head.id)
                     if text := texts.get(head.active_id or ""):
-                        words = {
-                            "head": [spaced(head.name), spaced(head.description[:2000])],
-                            "text": spaced(f"{head.name} {text}"),
-                        }
-                        scopes = [head.scope, _PRIVATE] if head.scope else [_SHARED]
-                        entry = {"id": head.id, "scope": scopes, "name": head.name, "chars": len(text), **words}
-                        writer.add_document(tantivy.Document.from_dict(entry, _SCHEMA))
+                        writer.add_document(_document(head, text))
             writer.delete_documents_by_term("id", _MARKER)
-            writer.add_document(tantivy.Document(id=_MARKER, name=marker))
+            writer.add_document(tantivy.Document.from_dict({"id": _MARKER, "about": marker.encode()}, _SCHEMA))
             writer.commit()
         finally:
             writer.wait_merging_threads()
+
+
+def _rarity(count: int, total: int) -> float:
+    """BM25's weight for a word that `count` skills have. One that none has weighs as one that a single skill has."""
+    count = max(min(count, total), 1)
+    return math.log1p((total + 1.5 - count) / (count + 0.5))
+
+
+def _document(head: Head, text: str) -> tantivy.Document:
+    """`about` is all that a hit needs, ready to use: the name, the size, and the stems of name and description."""
+    title = [spaced(head.name), spaced(head.description[:2000])]
+    about = "\n".join([head.name, str(len(text)), *(" ".join(set(_analyzer.analyze(part))) for part in title)])
+    scopes = [head.scope, _PRIVATE] if head.scope else [_SHARED]
+    fields = {
+        "id": head.id,
+        "scope": scopes,
+        "head": title,
+        "text": spaced(f"{head.name} {text}"),
+        "about": about.encode(),
+    }
+    return tantivy.Document.from_dict(fields, _SCHEMA)

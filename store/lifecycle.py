@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, func, select
 from skillgrove.domain.errors import ConflictError, NotFoundError
 from skillgrove.domain.revision import BY_A_PERSON, TIMEOUT, Finding, Proposal, Revision, Status, deciding
 from skillgrove.domain.scope import Scope
-from skillgrove.domain.skill import BundledFile, Skill
+from skillgrove.domain.skill import BundledFile
 from skillgrove.store.audit import Audit
 from skillgrove.store.database import Database, upsert
 from skillgrove.store.revisions import Head, Revisions, skill_id
@@ -181,7 +181,7 @@ class Lifecycle:
         fields = proposal.model_dump(include=set(Proposal.model_fields))
         revision = Revision.model_validate({**fields, **state, **undecided, "provisional": provisional})
         owner = skill_id(proposal.scope, proposal.name)
-        digest = Skill(proposal.name, proposal.description, proposal.text, bundle).digest
+        digest = proposal.skill.with_files(bundle).digest
         fresh = {"description": "", "by_person": False, "pinned": False, "version": 0}
         with self._database.write() as sql:
             sql.execute(_NEW_SKILL, {"id": owner, "scope": proposal.scope.key, "name": proposal.name, **fresh})

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, func, select
+from sqlalchemy import ColumnElement, bindparam, false, func, select
 
 from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.ids import derive_id
@@ -13,23 +13,23 @@ from skillgrove.domain.names import alternatives
 from skillgrove.domain.revision import WAITING, Revision, unified_diff
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import BundledFile, Skill
-from skillgrove.store.database import Database
+from skillgrove.store.database import Database, Statement
 from skillgrove.store.tables import blobs, files, library, revisions, skills
 
-_VERSION = select(library.c.id, library.c.version)
+_VERSION = Statement(select(library.c.id, library.c.version))
 _JOINED = select(revisions, skills.c.name, skills.c.scope).join_from(revisions, skills)
 _ACTIVE = select(skills.c.name, skills.c.description, skills.c.scope, skills.c.active_id).where(
     skills.c.active_id.is_not(None)
 )
+_ONE = _JOINED.where(revisions.c.id == bindparam("id"))
 _HEAD = select(skills).where(skills.c.id == bindparam("id"))
-_TEXT = select(revisions.c.text).where(revisions.c.id == bindparam("id"))
-_NAMED = _ACTIVE.where(
-    skills.c.scope.in_(bindparam("scopes", expanding=True)), skills.c.name.in_(bindparam("names", expanding=True))
-)
-_SERVABLE = (
+_TEXT = Statement(select(revisions.c.text).where(revisions.c.id == bindparam("id")))
+_PATHS = Statement(select(files.c.path).where(files.c.revision_id == bindparam("id")).order_by(files.c.path))
+_NAMED = Statement(_ACTIVE.where(skills.c.scope == bindparam("scope"), skills.c.name == bindparam("name")))
+_SERVABLE = Statement(
     select(skills.c.name, revisions.c.description, skills.c.scope, revisions.c.id)
     .join_from(revisions, skills)
-    .where(revisions.c.id == bindparam("id"), revisions.c.number.is_not(None), ~revisions.c.withdrawn)
+    .where(revisions.c.id == bindparam("id"), revisions.c.number.is_not(None), revisions.c.withdrawn == false())
 )
 
 
@@ -90,7 +90,7 @@ class Revisions:
 
     def version(self) -> tuple[str, int]:
         """The library's id, and a number that grows whenever what is served changes."""
-        return tuple(self._rows(_VERSION)[0])
+        return tuple(self._database.run(_VERSION)[0])
 
     def head(self, scope: Scope, name: str) -> Head | None:
         return next((Head(*row) for row in self._rows(_HEAD, id=skill_id(scope, name))), None)
@@ -129,24 +129,28 @@ class Revisions:
 
     def named(self, scope: Scope, names: Sequence[str]) -> list[StoredSkill]:
         """In the order given. One name can stand in several scopes: the widest comes first."""
-        visible = scope.visible
-        found = [StoredSkill(self, *row) for row in self._rows(_NAMED, scopes=visible, names=list(names))]
-        return sorted(found, key=lambda skill: (names.index(skill.name), visible.index(skill.scope_key)))
+        keys = scope.visible
+        return [
+            StoredSkill(self, *row)
+            for name in names
+            for key in keys
+            for row in self._database.run(_NAMED, scope=key, name=name)
+        ]
 
     def servable(self, revision_id: str) -> StoredSkill | None:
         """A revision that is or was active, and has not been withdrawn."""
-        return next((StoredSkill(self, *row) for row in self._rows(_SERVABLE, id=revision_id)), None)
+        return next((StoredSkill(self, *row) for row in self._database.run(_SERVABLE, id=revision_id)), None)
 
     def count_active(self) -> int:
         return int(self._rows(select(func.count(skills.c.active_id)))[0][0])
 
     def text(self, revision_id: str) -> str:
-        if not (rows := self._rows(_TEXT, id=revision_id)):
+        if not (rows := self._database.run(_TEXT, id=revision_id)):
             raise NotFoundError(f"The revision {revision_id} has been erased. Get the skill again.")
         return str(rows[0][0])
 
     def paths(self, revision_id: str) -> list[str]:
-        return sorted(row[0] for row in self._rows(select(files.c.path).where(files.c.revision_id == revision_id)))
+        return [path for (path,) in self._database.run(_PATHS, id=revision_id)]
 
     def files(self, revision_id: str, path: str | None = None) -> dict[str, BundledFile]:
         query = select(files.c.path, blobs.c.data, files.c.executable).join_from(files, blobs)
@@ -176,11 +180,10 @@ class Revisions:
         return text.lstrip("\n")
 
     def _where(self, *conditions: ColumnElement[bool]) -> Iterator[Revision]:
-        for row in self._rows(_JOINED.where(*conditions).order_by(revisions.c.created_at)):
-            yield Revision.model_validate({**row._mapping, "scope": Scope.from_key(row.scope)})
+        return map(_revision, self._rows(_JOINED.where(*conditions).order_by(revisions.c.created_at)))
 
     def find(self, revision_id: str | None) -> Revision | None:
-        return next(self._where(revisions.c.id == revision_id), None) if revision_id else None
+        return next(map(_revision, self._rows(_ONE, id=revision_id)), None) if revision_id else None
 
     def get(self, id_or_prefix: str) -> Revision:
         """By its id, or by four or more characters that only its id starts with."""
@@ -217,6 +220,10 @@ class Revisions:
     def texts(self, revision_ids: Collection[str]) -> dict[str, str]:
         query = select(revisions.c.id, revisions.c.text).where(revisions.c.id.in_(revision_ids))
         return dict(self._rows(query))
+
+
+def _revision(row: Any) -> Revision:
+    return Revision.model_validate({**row._mapping, "scope": Scope.from_key(row.scope)})
 
 
 def _waits() -> ColumnElement[bool]:

@@ -3,26 +3,30 @@
 import json
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, case, func, select
 
 from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.trace import Outcome, Trace
-from skillgrove.store.database import Database, upsert
+from skillgrove.store.database import Database, Statement, upsert
 from skillgrove.store.tables import threads, traces
 
-_COLUMNS = {"id", "thread_id", "created_at", "score", "note"}
 _new = upsert(traces)
 # A run can be saved again with more messages. An outcome stays until another replaces it.
-_SAVE = _new.on_conflict_do_update(
-    index_elements=["id"],
-    where=traces.c.scope == _new.excluded.scope,  # the id comes with the caller's messages
-    set_={
-        "run": _new.excluded.run,
-        "score": func.coalesce(_new.excluded.score, traces.c.score),
-        "note": func.coalesce(func.nullif(_new.excluded.note, ""), traces.c.note),
-    },
+_SAVE = Statement(
+    _new.on_conflict_do_update(
+        index_elements=["id"],
+        where=traces.c.scope == _new.excluded.scope,  # the id comes with the caller's messages
+        set_={
+            "run": _new.excluded.run,
+            "score": func.coalesce(_new.excluded.score, traces.c.score),
+            "note": case((_new.excluded.score.is_(None), traces.c.note), else_=_new.excluded.note),
+        },
+    )
 )
+_IN_COLUMNS = ("id", "thread_id", "created_at", "score", "note")
+_IN_RUN = ("error", "start", "served", "tools", "directives")
+_OF_A_MESSAGE = ("type", "content", "id", "tool_calls", "tool_call_id", "status", "usage_metadata", "artifact")
 
 
 class Traces:
@@ -30,14 +34,14 @@ class Traces:
         self._database = database
 
     def save(self, trace: Trace) -> None:
-        """The trace must have been redacted."""
-        run = {
-            **trace.model_dump(include={"error", "start", "served", "tools", "directives"}),
-            "messages": [{"type": m.type, **m.model_dump(exclude_defaults=True)} for m in trace.messages],
-        }
-        row = {name: getattr(trace, name) for name in _COLUMNS}
-        with self._database.write() as sql:
-            sql.execute(_SAVE, {**row, "scope": trace.scope.key, "run": json.dumps(run)})
+        """The trace must have been redacted. Outside a transaction, this fails if the database is busy."""
+        run = {name: getattr(trace, name) for name in _IN_RUN}
+        run["messages"] = [
+            {name: value for name, value in vars(message).items() if name in _OF_A_MESSAGE and value is not None}
+            for message in trace.messages
+        ]
+        columns = {name: getattr(trace, name) for name in _IN_COLUMNS}
+        self._database.run(_SAVE, scope=trace.scope.key, run=json.dumps(run, default=str), **columns)
 
     def latest(self, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Trace]:
         query = select(traces).where(*conditions).order_by(traces.c.created_at.desc()).limit(limit)

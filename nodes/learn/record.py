@@ -73,7 +73,8 @@ def save_new_part(services: Services, thread: Trace, outcome: Outcome | None) ->
         kept = trace.model_dump(include={"thread_id", "tools"}) | {"scope": trace.scope} if trace else {}
         trace = thread.model_copy(update=fields | kept)
     trace = trace.model_copy(update=outcome.model_dump() if outcome else {}).redacted(services.redact)
-    traces.save(trace)
+    with services.store.database.write():
+        traces.save(trace)
     return trace
 
 

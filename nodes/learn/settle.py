@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Literal
+from typing import Literal, cast
 
 from skillgrove.domain.errors import ConflictError
 from skillgrove.domain.lesson import Lesson
@@ -49,7 +49,7 @@ def next_step(state: LearnState) -> Literal["revise", "overtaken", "done"]:
 def spread(state: LearnState, services: Services) -> LearnState:
     """Draft for the wider scope a cure that enough different users' runs have each found."""
     if own := state["own_result"]:
-        return {"draft": None, **own}
+        return cast(LearnState, {"draft": None, **own})
     run, store = signals(state, services), services.store
     for recovery in run.recoveries if run.scope.user_id else []:
         if store.ledger.keyed(run.scope.wider, [recovery.key]):

@@ -113,5 +113,5 @@ def test_a_mistake_gets_one_line(cli, args):
 
 
 def test_help_loads_none_of_the_heavy_libraries():
-    code = "import sys, skillgrove.cli.main; print(sorted({'langchain_core', 'sqlalchemy', 'pydantic'} & set(sys.modules)))"
+    code = "import sys, skillgrove.cli.main; print([*{'langchain_core', 'sqlalchemy', 'pydantic'} & {*sys.modules}])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

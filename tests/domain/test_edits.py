@@ -5,7 +5,10 @@ from hypothesis import strategies as st
 from skillgrove import ConflictError, Skill
 from skillgrove.domain.edits import Edit, apply_edits, inverse, rules
 
-BODY = "# Title\n\nIntro  \n\n## Steps\n\n1. Open it.\n2. Read it\n   slowly.\n\n```\n- not a rule\n## Nor a heading\n```\n\n## Notes\n\n* One\n"
+BODY = (
+    "# Title\n\nIntro  \n\n## Steps\n\n1. Open it.\n2. Read it\n   slowly.\n\n"
+    "```\n- not a rule\n## Nor a heading\n```\n\n## Notes\n\n* One\n"
+)
 rule = st.text("abc {}#`*", min_size=1).map(lambda text: " ".join(f"do {text}".split()))
 lines = st.lists(st.sampled_from(["## Rules", "### Sub", "# T", "- one", "* two", "3. three", "  more", "", "prose  "]))
 

@@ -84,6 +84,14 @@ def test_an_empty_library_adds_nothing_a_tiny_one_is_listed_and_a_large_one_need
     assert "Let the water cool" in prompt_for(grove, TEA)
 
 
+def test_beside_a_match_the_rest_of_a_tiny_library_is_only_named(grove):
+    write_skill("in")
+    write_skill("in", "fix-bikes", "Mend a puncture.")
+    grove.skills.add("in")
+    prompt = prompt_for(grove, TEA)
+    assert ("water cool" in prompt, "fix-bikes" in prompt, "puncture" in prompt) == (True, True, False)
+
+
 def test_near_ties_are_listed_within_the_budget(grove):
     fill(grove)
     prompt = prompt_for(grove, "Handle the paperwork, more words")

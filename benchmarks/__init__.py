@@ -1,0 +1,1 @@
+"""Measurements. docs/benchmarks.md gives each one's method and its current figures."""
