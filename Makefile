@@ -36,7 +36,7 @@ bench: setup  ## Timings. SKILLS=folder uses real skills in place of generated o
 	$(BIN)/python -m benchmarks.library
 
 studio: setup-all
-	LANGGRAPH_CLI_NO_ANALYTICS=1 $(BIN)/langgraph dev --no-reload
+	LANGGRAPH_CLI_NO_ANALYTICS=1 LANGSMITH_TRACING=$${LANGSMITH_TRACING:-false} $(BIN)/langgraph dev --no-reload
 
 setup: $(UV)
 	$(SYNC)

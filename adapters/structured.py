@@ -47,7 +47,7 @@ class Caller:
             try:
                 answer = schema.model_validate(_json_in(text))
             except ValueError as error:
-                self.meter(_usage(messages, reply), None)
+                self.meter(usage_of(messages, reply), None)
                 if refusal := reply.additional_kwargs.get("refusal"):
                     raise ModelCallError(f"The model refused: {refusal}", retryable=False) from None
                 problem = _problem(error)
@@ -55,7 +55,7 @@ class Caller:
                 shape = json.dumps(schema.model_json_schema())
                 messages = [*messages, AIMessage(clip(text, 1000) or "(nothing)"), HumanMessage(f"{repair}\n{shape}")]
             else:
-                self.meter(_usage(messages, reply), answer)
+                self.meter(usage_of(messages, reply), answer)
                 return answer
         raise ModelCallError(
             f"The model's reply cannot be used ({problem}): {clip(text, 200)!r}. Try a stronger model."
@@ -147,7 +147,7 @@ def _problem(error: ValueError) -> str:
     return "it is not a whole JSON object"
 
 
-def _usage(messages: list[BaseMessage], reply: AIMessage) -> Usage:
+def usage_of(messages: list[BaseMessage], reply: AIMessage) -> Usage:
     """As the provider reports it, or else estimated: an unmetered call would escape the daily cap."""
     if used := reply.usage_metadata:
         return Usage(calls=1, input_tokens=used["input_tokens"], output_tokens=used["output_tokens"])

@@ -17,15 +17,16 @@ def summary(played: list[Round]) -> str:
     )
 
 
-def measure(suite: str, name: str, seed: int, tasks: int) -> tuple[list[Round], list[Round]]:
-    """Cold is the same agent without skillgrove. Warm is served what three tasks a tool taught, and learns no more."""
-    families, model = SUITES[suite], chat_model(name, seed=seed)
+def measure(suite: str, seed: int, options: argparse.Namespace) -> tuple[list[Round], list[Round]]:
+    """Cold has an empty library. Warm is served what three tasks a tool taught, and learns no more."""
+    families, model = SUITES[suite], chat_model(options.model, seed=seed)
     tools = [family.tool for family in families]
-    practice, unseen = split(families, seed, learn=3, report=tasks)
+    practice, unseen = split(families, seed, learn=3, report=options.tasks)
     with tempfile.TemporaryDirectory() as home, Grove(model, home=home) as grove:
+        served = assistant(model, [grove.middleware(learn=False)], tools)
+        cold = [play(assistant(model, [], tools) if options.bare else served, task) for task in unseen]
         list(rounds(assistant(model, [grove.middleware()], tools), practice, grove))
-        cold = [play(assistant(model, [], tools), task) for task in unseen]
-        warm = [play(assistant(model, [grove.middleware(learn=False)], tools), task, grove) for task in unseen]
+        warm = [play(served, task, grove) for task in unseen]
         print(f"{suite}, seed {seed}: learning took {grove.metrics().tokens_today} tokens")
         for lesson in grove.skills.lessons():
             print(f"  {lesson.state}: {lesson.text}")
@@ -43,9 +44,10 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--tasks", type=int, default=24)
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
+    parser.add_argument("--bare", action="store_true", help="the cold agent has no middleware, and so no skill_load")
     options = parser.parse_args()
     for suite in options.suites:
-        results = [measure(suite, options.model, seed, options.tasks) for seed in options.seeds]
+        results = [measure(suite, seed, options) for seed in options.seeds]
         for label, arm in zip(("cold", "warm"), zip(*results, strict=True), strict=True):
             print(f"{suite}, all seeds, {label}: {summary([played for seed in arm for played in seed])}", flush=True)
 

@@ -53,14 +53,12 @@ def _numbers() -> list[str]:
     return [str(number) for number in range(100, 10_000)]
 
 
+_CITIES = "Oslo Riga Milan Nantes Bristol Dresden Gdansk Aarhus Bilbao Naples Linz Brno Lille Geneva Derby Parma"
+
 SUITES = {
     "demo": [
         Family(warehouse.stock_level, warehouse.STOCK_QUESTIONS, _numbers),
-        Family(
-            warehouse.shift_staff,
-            warehouse.STAFF_QUESTIONS,
-            "Oslo Riga Milan Nantes Bristol Dresden Gdansk Aarhus Bilbao Naples Linz Brno Lille Geneva Derby Parma".split,
-        ),
+        Family(warehouse.shift_staff, warehouse.STAFF_QUESTIONS, _CITIES.split),
     ],
     "held-out": [
         Family(

@@ -78,9 +78,15 @@ def list_(
 
 
 @jobs.command()
-def retry(context: Context, id: str, home: Home = None) -> None:
-    """Queue a failed or cancelled job again."""
-    say(f"{open_grove(context, home).jobs.retry(id).id} is queued.")
+def retry(
+    context: Context,
+    id: Annotated[str | None, typer.Argument(help="A job's id.", show_default="every failed job")] = None,
+    home: Home = None,
+) -> None:
+    """Queue failed or cancelled jobs again."""
+    queue = open_grove(context, home).jobs
+    ids = [id] if id else [job.id for job in queue.list("failed", limit=None)]
+    say(f"Queued {len([queue.retry(each) for each in ids])} again.")
 
 
 @jobs.command()

@@ -1,7 +1,6 @@
 """A draft: the reviewer's answers, with what code has established about each rule."""
 
 import re
-from typing import Self
 
 from pydantic import BaseModel, Field
 
@@ -16,7 +15,7 @@ from skillgrove.domain.revision import Finding
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.signals import Recovery, Signals
 from skillgrove.domain.skill import Skill
-from skillgrove.domain.values import kept_values
+from skillgrove.domain.values import PLACEHOLDER, mask_values
 from skillgrove.domain.words import clip, tokens
 
 _MOST_RULES = 12
@@ -63,49 +62,49 @@ class Drafting:
         self._run, self._known, self._provenance = run, known, Provenance(run)
         self.draft = Draft(scope=run.scope)
 
-    def add_cure(self, cure: Cure, recovery: Recovery, replaces: str = "") -> Self:
-        if rule := one_line(cure.rule):
-            self.draft.add(rule, self._provenance.basis(rule, recovery), recovery.key, replaces)
+    def add_cure(self, cure: Cure, recovery: Recovery, replaces: str = "") -> None:
+        if rule := self._checked(one_line(cure.rule)):
+            self.draft.add(rule, self._provenance.basis(cure.rule, recovery), recovery.key, replaces)
             self.draft.tools = sorted({*self.draft.tools, recovery.tool})
-            if problem := shortcoming(rule, recovery):
+            if problem := shortcoming(cure.rule, recovery):
                 self._object("spec", problem)
-            self._check(rule)
             if not self.draft.name:
                 self._title(cure.name, cure.description, recovery)
-        return self
 
-    def add_review(self, review: NewRules) -> Self:
-        changes, retire = (review.changes, review.retire) if isinstance(review, Review) else ([], False)
-        rules = [(one_line(rule), "") for rule in review.rules] + [(c.new.strip(), c.old) for c in changes]
-        rules = [
-            (text, old) for text, old in dict.fromkeys(rules) if text and not self._provenance.blames_an_outage(text)
-        ]
+    def add_review(self, review: NewRules) -> None:
+        draft, provenance = self.draft, self._provenance
+        changes, draft.retire = (review.changes, review.retire) if isinstance(review, Review) else ([], False)
+        given = [(one_line(rule), "") for rule in review.rules] + [(c.new.strip(), c.old) for c in changes]
+        rules = [(text, old) for text, old in dict.fromkeys(given) if text and not provenance.blames_an_outage(text)]
+        # A title that rests on hearsay must not come to stand over a cure that does not.
+        keep_title = bool(draft.lessons) and provenance.basis("") != "run"
         for text, old in rules[:_MOST_RULES]:
-            self.draft.add(text, self._provenance.basis(text), replaces=old)
-            self._check(text)
-        self.draft.removes, self.draft.retire = [c.old for c in changes if not c.new.strip()], retire
-        if self.draft.removes or retire:
-            self.draft.findings += _hearsay(self._provenance.basis(""), self.draft.scope)
-        if rules or self.draft.removes or retire:
-            self.draft.tools = sorted(self._run.tools)
+            draft.add(self._checked(text), provenance.basis(text), replaces=old)
+        draft.removes = [change.old for change in changes if not change.new.strip()]
+        if draft.removes or draft.retire:
+            draft.findings += _hearsay(provenance.basis(""), draft.scope)
+        if (rules or draft.removes or draft.retire) and not keep_title:
+            draft.tools = sorted(self._run.tools)
             self._title(review.name, review.description, None)
-        return self
 
     def _title(self, name: str, description: str, recovery: Recovery | None) -> None:
         """A description is served too. It may well echo the request, so only a tool's words count against it."""
-        self.draft.name, self.draft.description = name, description
-        self._check_values(f"{name} {re.sub('[-_]', ' ', name)} {description}")
+        self.draft.name = self._without_values(re.sub("[-_]", " ", self._without_values(name)))
+        self.draft.description = self._without_values(description)
         if self._provenance.basis(description, recovery) == "tool_text":
             self.draft.findings += _hearsay("tool_text", self.draft.scope)
 
-    def _check(self, rule: str) -> None:
-        if len(rule.split() if rule.isascii() else tokens(rule)) < 3:
+    def _checked(self, rule: str) -> str:
+        rule = self._without_values(rule)
+        if rule and len(rule.split() if rule.isascii() else tokens(rule)) < 3:
             self._object("spec", f"{rule!r} is not a sentence that tells the agent what to do")
-        self._check_values(rule)
+        return rule
 
-    def _check_values(self, text: str) -> None:
-        if values := kept_values(text, self._run, known=self._known):
-            self._object("safety", f"it keeps values of this run ({', '.join(values[:5])}); use a placeholder")
+    def _without_values(self, text: str) -> str:
+        """The reviewer is sent back for a proper wording. Meanwhile not even the rejected text keeps the values."""
+        if (masked := mask_values(text, self._run, known=self._known)) != text:
+            self._object("safety", f"it kept a value of this run where {PLACEHOLDER} stands in {masked!r}")
+        return masked
 
     def _object(self, gate: str, reason: str) -> None:
         self.draft.findings.append(Finding(gate=gate, reason=reason, mendable=True))

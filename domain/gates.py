@@ -31,9 +31,9 @@ def spec_gate(proposal: Proposal, parent: Revision | None) -> list[Finding]:
     return [Finding(gate="spec", reason=problem, mendable=True) for problem in problems]
 
 
-def safety_gate(proposal: Proposal, parent: Revision | None, skill: Skill | None = None) -> list[Finding]:
-    """A finding in a person's skill waits for approval. Any other is final. `skill` brings the bundled files."""
-    problems = scan(skill or proposal.skill)
+def safety_gate(proposal: Proposal, parent: Revision | None, scanned: list[str] | None = None) -> list[Finding]:
+    """A finding in a person's skill waits for approval. Any other is final. `scanned`: what its scan found, if done."""
+    problems = scan(proposal.skill) if scanned is None else scanned
     if proposal.source in BY_A_PERSON:
         return [Finding(gate="safety", reason=problem, status="pending_approval") for problem in problems]
     # What a person has already approved in the parent does not block every later change to it.

@@ -14,7 +14,7 @@ class Hit(NamedTuple):
 
     name: str
     cover: float  # its score, against that of a skill that uses each of the request's words once
-    named: int  # the request's words in its name, plus those in its description
+    named: int  # the request's words in its name or description; one in its name counts twice
     chars: int
 
     @property

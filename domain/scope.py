@@ -39,6 +39,10 @@ class Scope(BaseModel):
         """The keys of the scopes that this one can read, widest first."""
         return [*self.wider.visible, key] if (key := self.key) else [""]
 
+    def may_manage(self, other: "Scope") -> bool:
+        """A caller with no scope is the operator. Any other decides only on what is their own."""
+        return self in (SHARED, other)
+
     def __str__(self) -> str:
         parts = [f"{label} {value}" for label, value in (("user", self.user_id), ("app", self.app)) if value]
         return " of ".join(parts) or "shared"

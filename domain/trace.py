@@ -138,7 +138,7 @@ def _plain(message: AIMessage | HumanMessage | ToolMessage, redact: Redactor) ->
     fields: dict[str, Any] = {"additional_kwargs": {}, "response_metadata": {}}
     text = str(message.text)
     if isinstance(message, AIMessage):
-        calls = [{**call, "args": redact.data(call["args"])} for call in message.tool_calls]
+        calls = [{**call, "args": _bounded_args(call["args"], redact)} for call in message.tool_calls]
         fields |= {"tool_calls": calls, "invalid_tool_calls": []}
     elif isinstance(message, ToolMessage):
         # The library has a loaded skill's text, and must be able to erase it.
@@ -155,6 +155,10 @@ def _data_blocks(message: ToolMessage) -> str:
     """A tool that returns a list of records makes a message with no text blocks."""
     records = [block for block in message.content if isinstance(block, dict) and "type" not in block]
     return str(records) if records else ""
+
+
+def _bounded_args(args: dict[str, Any], redact: Redactor) -> Any:
+    return redact.data({k: _bounded(str(v), redact) if len(str(v)) > MAX_MESSAGE_CHARS else v for k, v in args.items()})
 
 
 def _bounded(text: str, redact: Redactor) -> str:

@@ -8,6 +8,8 @@ from skillgrove.domain.signals import Signals
 from skillgrove.domain.steps import as_json, leaves, read_steps
 from skillgrove.domain.words import STOP_WORDS
 
+PLACEHOLDER = "<value>"
+
 _TOKEN = re.compile(r"\w+(?:[.@+-]\w+)*")
 _FULL_NAME = re.compile(r"(?=\b([A-Z][a-z]+) ([A-Z][a-z]+)\b)")
 _PERSONAL_KEY = re.compile(
@@ -19,8 +21,8 @@ _STANDARD = re.compile(
 _EXAMPLE = re.compile(r"(?:e\.g\.|example|such as|like)[:, ]+\S+", re.IGNORECASE)
 
 
-def kept_values(text: str, run: Signals, *, known: str = "") -> list[str]:
-    """The run's values that stand in `text`. `known` is what the library held already."""
+def mask_values(text: str, run: Signals, *, known: str = "") -> str:
+    """`text`, with a placeholder for each of the run's values. `known` is what the library held already."""
     trace = run.trace
     steps = read_steps(trace.messages)
     # What a user lays down as a rule is that rule's substance, and is held or kept private as a whole.
@@ -43,13 +45,11 @@ def kept_values(text: str, run: Signals, *, known: str = "") -> list[str]:
         if _PERSONAL_KEY.search(key) and 2 < len(value) < 100 and not re.fullmatch("[a-z_ ]+", value)
     }
     lowered, allowed = text.lower(), allowed.lower()
-    return sorted(
-        value
-        for value in values
-        if value.lower() in lowered
-        and value.lower() not in allowed
-        and re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text, re.IGNORECASE)
-    )
+    for value in sorted(
+        (v for v in values if v.lower() in lowered and v.lower() not in allowed), key=len, reverse=True
+    ):
+        text = re.sub(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", PLACEHOLDER, text, flags=re.IGNORECASE)
+    return text
 
 
 def _literals(text: str) -> set[str]:

@@ -64,8 +64,12 @@ class Services:
     def has_model(self) -> bool:
         return bool(self.given_model or self.settings.model)
 
+    def require_model(self) -> "BaseChatModel":
+        """The learning model, set up on first use. Raises SettingsError, with the cure, if that cannot be done."""
+        return self._model
+
     @cached_property
-    def model(self) -> "BaseChatModel":
+    def _model(self) -> "BaseChatModel":
         from skillgrove.adapters.models import chat_model  # slow to import, and not needed to manage skills
 
         if self.given_model:
@@ -101,7 +105,7 @@ class Services:
                 clean(answer).model_dump_json() if answer else None,
             )
 
-        caller = Caller(self.model, self.settings.model_timeout, self.settings.retry_seconds, self._may_call, meter)
+        caller = Caller(self._model, self.settings.model_timeout, self.settings.retry_seconds, self._may_call, meter)
         return clean(caller.ask(messages, schema))
 
     def _may_call(self) -> None:

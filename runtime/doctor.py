@@ -2,11 +2,14 @@
 
 import shutil
 import subprocess
+import uuid
 from collections.abc import Callable
 from typing import Literal
 
+from langchain_core.messages import BaseMessage, HumanMessage
 from pydantic import BaseModel
 
+from skillgrove.adapters.structured import usage_of
 from skillgrove.domain.records import Check
 from skillgrove.domain.words import clip
 from skillgrove.nodes.services import Services
@@ -84,7 +87,9 @@ def structured_output(services: Services) -> Result:
 
 
 def tool_calls(services: Services) -> Result:
-    reply = services.model.bind_tools([Echo]).invoke("Call the Echo tool with the word acorn.")
+    request: list[BaseMessage] = [HumanMessage("Call the Echo tool with the word acorn.")]
+    reply = services.require_model().bind_tools([Echo]).invoke(request)
+    services.store.spend.record(uuid.uuid4().hex, "doctor", "", usage_of(request, reply), None)
     if not any(call["name"] == "Echo" for call in reply.tool_calls):
         return "failed", "the model answered without calling the tool. An agent on it cannot use tools."
     return "ok", "a tool call came back"

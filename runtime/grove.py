@@ -110,6 +110,7 @@ class Grove:
         from skillgrove.middleware import SkillMiddleware
         from skillgrove.serving import Server
 
+        self._upkeep.start(self._recorder.flush)
         always, read_only = ([names] if isinstance(names, str) else names for names in (always, read_only))
         names = [skill_name(name) for name in always]
         return SkillMiddleware(

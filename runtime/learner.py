@@ -32,7 +32,7 @@ def run_job(graph: "Graph", job: Job, callbacks: Sequence[Any]) -> dict[str, Any
 
 
 def learn_now(services: Services, worker: Worker, given: object, outcome: object, scope: Scope) -> LearnReport:
-    services.model  # noqa: B018  (fails, with the cure, before anything is stored)
+    services.require_model()
     store = services.store
     if isinstance(given, Trace):
         thread = given.model_copy(update={"messages": read_messages(given.messages)})

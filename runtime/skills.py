@@ -110,7 +110,7 @@ class Skills:
     def revision(self, id: str) -> Revision:
         """Any revision, by its id or the start of it."""
         revision = self._services.store.revisions.get(id)
-        if self.scope not in (SHARED, revision.scope):
+        if not self.scope.may_manage(revision.scope):
             raise NotFoundError(f"There is no revision {id!r} in the scope: {self.scope}.")
         return revision
 

@@ -4,20 +4,17 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from skillgrove.adapters.skill_files import last_change, read_skill
-from skillgrove.domain.errors import InputError
-from skillgrove.domain.gates import hold
-from skillgrove.domain.names import is_valid_name
-from skillgrove.domain.scope import SHARED
+from skillgrove.adapters.skill_files import last_change
 from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.publish.decisions import decide_overdue
-from skillgrove.nodes.publish.intake import propose
+from skillgrove.nodes.publish.intake import take_in_edit
 from skillgrove.nodes.publish.sources import read_sources
 from skillgrove.nodes.services import Services
 
-_LEAST_PAUSE = 2.0
+_LEAST_PAUSE = _CLOCK_SLACK = 2.0
 _PAUSE_FACTOR = 100  # a large library is looked over less often, so that this takes 1% of a core at most
 
 
@@ -26,7 +23,6 @@ class Upkeep:
         self._services = services
         self._started_in: int | None = None
         self._stopped, self._busy = threading.Event(), threading.Lock()
-        self._looked_at = 0.0
 
     def start(self, also: Callable[[], None]) -> None:
         """Go round in the background from now on."""
@@ -62,21 +58,15 @@ class Upkeep:
             store.folder.sync(everything=True)
 
     def _take_in_edits(self) -> None:
-        """An edit made in `home/skills` becomes a revision that waits for approval."""
+        """Only folders that were written to since any process last looked are read."""
         store, began = self._services.store, time.time()
-        with store.folder.lock:
-            for entry in os.scandir(store.folder.root) if store.folder.root.is_dir() else ():
-                if not entry.is_dir() or entry.name.startswith(".") or last_change(entry.path) < self._looked_at - 2:
-                    continue
-                try:
-                    if not is_valid_name(entry.name):
-                        raise InputError("its name is not a valid skill name; use `skills add` on it")
-                    skill = read_skill(Path(entry.path)).renamed(entry.name)
-                except InputError as error:
-                    warn_once(f"{entry.path} is left as it is, and is not served: {error}")
-                    continue
-                if not store.revisions.with_digest(SHARED, skill.name, skill.digest):
-                    held = [hold("it was edited in the skills folder, by a person or by an agent's file tools")]
-                    with store.database.write():
-                        propose(self._services, skill, SHARED, source="folder", by="folder", findings=held)
-        self._looked_at = began
+        mark = store.home / "skills.seen"
+        since = mark.stat().st_mtime - _CLOCK_SLACK if mark.exists() else 0
+        for entry in list(os.scandir(store.folder.root)) if store.folder.root.is_dir() else ():
+            if self._stopped.is_set() and threading.current_thread().daemon:
+                return
+            with suppress(FileNotFoundError):  # it is being replaced
+                if entry.is_dir() and not entry.name.startswith(".") and last_change(entry.path) >= since:
+                    take_in_edit(self._services, Path(entry.path))
+        mark.touch()
+        os.utime(mark, (began, began))

@@ -47,6 +47,7 @@ class Worker:
         while services.store.jobs.any_open() or self._held:
             if not services.has_model or time.monotonic() > deadline or (services.over_cap() and not self._held):
                 return False
+            services.require_model()
             if services.settings.workers and not self._stopped.is_set():
                 self.wake()
             elif self._work_once():
@@ -75,6 +76,9 @@ class Worker:
 
     def _work_once(self) -> bool:
         services = self._services
+        if not services.store.jobs.any_open():
+            return False
+        services.require_model()  # so that a missing key leaves the jobs queued, and fails none
         services.store.jobs.reclaim_from_the_dead()
         if services.over_cap() or not (job := services.store.jobs.claim(services.settings.lease_seconds)):
             return False

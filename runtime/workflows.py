@@ -76,12 +76,11 @@ class Workflows:
 
     def _redact(self, given: Any) -> Any:
         redact = self._services.redact
-        if not isinstance(given, dict):
+        if not isinstance(given, dict) or not any(given.get(key) for key in ("messages", "trace_id", "text")):
             raise InputError('A graph takes a dict: {"messages": [...]} for learn, {"text": "..."} for publish.')
-        given = dict(given)
-        if "outcome" in given:
-            outcome = Outcome.of(given["outcome"])
-            given["outcome"] = outcome and redact.data(outcome.model_dump())
+        # Both keys are always written, so that neither is left over from an earlier run on the thread.
+        outcome = Outcome.of(given.get("outcome"))
+        given = {"messages": None, **given, "outcome": outcome and redact.data(outcome.model_dump())}
         if given.get("messages") is not None:
             given["messages"] = plain_messages(read_messages(given["messages"]), redact)
         if isinstance(given.get("text"), str):

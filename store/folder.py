@@ -18,10 +18,12 @@ from skillgrove.domain.skill import SKILL_FILE, Skill
 from skillgrove.domain.warnings import warn_once
 from skillgrove.store.revisions import Head, Revisions
 
+_SCRATCH = ".writing-"
+
 
 def write_skill(skill: Skill, target: Path, scratch: Path) -> None:
     """Replace `target` with the skill's folder, which is first written whole under `scratch`."""
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=scratch) as work:
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=scratch) as work:
         new = Path(work, "new")
         new.mkdir()
         (new / SKILL_FILE).write_bytes(skill.portable_text.encode())
@@ -41,8 +43,11 @@ class SkillsFolder:
         self._cursor = root.with_name("skills.version")
         self.lock = FileLock(f"{root}.lock")
 
-    def sync(self, *, everything: bool = False) -> None:
-        """Write what has changed since the last time. `everything` also puts back folders that were deleted."""
+    def sync(self, *, everything: bool = False) -> int:
+        """Write what has changed since the last time. `everything` also puts back folders that were deleted.
+
+        Returns the library's version that the folder now shows.
+        """
         with self.lock:
             library, version = self._revisions.version()
             written = self._cursor.read_text().split() if self._cursor.exists() and self.root.is_dir() else []
@@ -57,6 +62,9 @@ class SkillsFolder:
                 self._bring_up_to_date(head)
             if since != version:
                 self._cursor.write_text(f"{library} {version}")
+            for left_by_a_crash in self.root.parent.glob(f"{_SCRATCH}*"):
+                shutil.rmtree(left_by_a_crash, ignore_errors=True)
+            return version
 
     def _bring_up_to_date(self, head: Head) -> None:
         target = self.root / head.name

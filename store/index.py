@@ -94,7 +94,8 @@ class SearchIndex:
         hits: dict[str, Hit] = {}
         for score, address in searcher.search(query, k * len(scope.visible), count=False).hits:
             name, chars, *head = searcher.doc(address)["about"][0].decode().split("\n")
-            named = sum(len(terms.intersection(part.split())) for part in head)
+            in_name, in_description = (terms.intersection(part.split()) for part in head)
+            named = len(in_name) + len(in_name | in_description)
             hits.setdefault(name, Hit(name, score / whole, named, int(chars)))
         return list(islice(hits.values(), k))
 

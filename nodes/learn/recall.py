@@ -9,7 +9,7 @@ from skillgrove.nodes.services import Services
 
 _MOST_ERRORS = 3
 _MOST_SKILLS = 3
-_MOST_WORDINGS = 6
+_MOST_TRIES = 6  # at one error, by all runs together
 _RECENT_RUNS, _RUNS_TO_JUDGE = 50, 4
 
 
@@ -25,7 +25,9 @@ def recall(state: LearnState, services: Services) -> LearnState:
             borne_out = borne_out or (
                 None if score(run) < services.settings.min_score else _again(services, run, known[-1])
             )
-        elif len(wordings) < _MOST_WORDINGS and (not known or _keeps_failing(services, run, recovery, known[-1])):
+        elif sum(len(lesson.revisions) for lesson in wordings) < _MOST_TRIES and (
+            not known or _keeps_failing(services, run, recovery, known[-1])
+        ):
             errors.append(recovery.key)
 
     succeeded = sum(step.succeeded for step in run.steps)

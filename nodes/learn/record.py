@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, BaseMessage
 
 from skillgrove.adapters.run_context import run_context
+from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.scope import SHARED
 from skillgrove.domain.signals import Signals
@@ -23,6 +24,8 @@ def record(state: LearnState, services: Services) -> LearnState:
         trace = save_new_part(services, trace, outcome)
     else:
         trace = services.store.traces.get(state["trace_id"])
+        if not run.scope.may_manage(trace.scope):
+            raise NotFoundError(f"There is no trace {trace.id!r} in the scope: {run.scope}.")
         if outcome:
             services.store.traces.set_outcome(trace.id, outcome)
     if run.thread_id:

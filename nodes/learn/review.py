@@ -68,7 +68,9 @@ def _review_run(
     served = {skill.name for i in trace.served if (skill := services.store.revisions.servable(i))}
     # Only a run that was given a skill, and still went wrong, is evidence against it.
     may_change = run.troubled and any(skill.name in served for skill in skills)
-    room = min(services.settings.review_chars, (services.model.profile or {}).get("max_input_tokens", 10**9) * 3 // 2)
+    room = min(
+        services.settings.review_chars, (services.require_model().profile or {}).get("max_input_tokens", 10**9) * 3 // 2
+    )
     for limit in (room, room // 2, room // 4, room // 8):
         shown = [
             {

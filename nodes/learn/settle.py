@@ -1,4 +1,4 @@
-"""After the gates: go back with their reasons, or close the books and see whether the lesson can spread."""
+"""After the gates: go back with their reasons, or see whether the lesson can spread."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,7 +6,7 @@ from typing import Literal, cast
 
 from skillgrove.domain.errors import ConflictError
 from skillgrove.domain.lesson import Lesson
-from skillgrove.domain.revision import EVIDENCE, Proposal
+from skillgrove.domain.revision import Proposal
 from skillgrove.domain.sharing import shared_draft
 from skillgrove.domain.signals import Recovery, Signals
 from skillgrove.nodes.learn.record import signals
@@ -19,19 +19,9 @@ _MOST_ROUNDS = 200  # each lost round is another run's success, so this bounds h
 
 
 def weigh(state: LearnState, services: Services) -> LearnState:
-    """Keep the gates' reasons for the reviewer, and close the waits that this revision has settled."""
-    store = services.store
+    """Keep the gates' reasons for the reviewer, if it could mend them all."""
     if state["status"] == "stale" and state["rounds"] >= _MOST_ROUNDS:
         raise ConflictError("The skill keeps changing under this job. It will be tried again.")
-    if state["status"] in ("active", "pending_approval"):
-        with store.database.write():
-            for revision_id in {r for lesson in store.ledger.get(state["lessons"]) for r in lesson.revisions}:
-                waiting = store.revisions.get(revision_id)
-                lessons = store.ledger.of_revision(revision_id)
-                if waiting.status == "pending_eval" and all(lesson.state != "pending_eval" for lesson in lessons):
-                    store.lifecycle.close(
-                        waiting, "archived", "release", actor=EVIDENCE, note="a later run bore it out"
-                    )
     findings = Proposal.model_validate(state["proposal"]).findings
     refusals = [finding for finding in findings if finding.status == "rejected" and not finding.shadowed]
     mendable = state["status"] == "rejected" and all(finding.mendable for finding in refusals)

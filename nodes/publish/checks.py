@@ -2,7 +2,6 @@
 
 from skillgrove.domain import gates
 from skillgrove.domain.revision import BY_A_PERSON, Finding, Proposal
-from skillgrove.domain.skill import Skill
 from skillgrove.nodes.services import Services
 
 
@@ -13,10 +12,10 @@ def spec(proposal: Proposal, services: Services) -> list[Finding]:
     return gates.observed(found, services.settings.shadow)
 
 
-def safety(proposal: Proposal, services: Services, whole: Skill | None = None) -> list[Finding]:
+def safety(proposal: Proposal, services: Services, scanned: list[str] | None = None) -> list[Finding]:
     """The scan, the user's own gates, and the holds. Shadow mode relaxes none of them."""
     parent = services.store.revisions.find(proposal.parent_id)
-    found = [] if proposal.action == "retire" else gates.safety_gate(proposal, parent, whole)
+    found = [] if proposal.action == "retire" else gates.safety_gate(proposal, parent, scanned)
     head = services.store.revisions.head(proposal.scope, proposal.name)
     if head and head.pinned:
         found.append(gates.hold("the skill is pinned"))

@@ -137,6 +137,15 @@ def decide_overdue(services: Services) -> None:
                 )
 
 
+def release_settled(services: Services, lesson_ids: list[str]) -> None:
+    """End the wait of revisions whose lessons a better run has now brought further."""
+    store = services.store
+    for revision_id in {r for lesson in store.ledger.get(lesson_ids) for r in lesson.revisions}:
+        waiting, lessons = store.revisions.get(revision_id), store.ledger.of_revision(revision_id)
+        if waiting.status == "pending_eval" and all(lesson.state != "pending_eval" for lesson in lessons):
+            store.lifecycle.close(waiting, "archived", "release", actor=EVIDENCE, note="a later run bore it out")
+
+
 def reconsider(services: Services, trace_id: str) -> None:
     """Take back what is served on the strength of runs that all turned out to have failed."""
     store = services.store

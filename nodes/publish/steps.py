@@ -14,7 +14,7 @@ from skillgrove.domain.revision import LEARNER, WAITING, Decision, Finding, Prop
 from skillgrove.domain.secrets import REDACTED
 from skillgrove.domain.skill import Skill
 from skillgrove.nodes.publish import checks
-from skillgrove.nodes.publish.decisions import decide
+from skillgrove.nodes.publish.decisions import decide, release_settled
 from skillgrove.nodes.publish.state import PublishState
 from skillgrove.nodes.services import Services
 
@@ -73,7 +73,8 @@ def _checked(
     check: Callable[[Proposal, Services], list[Finding]], state: PublishState, services: Services
 ) -> PublishState:
     proposal = Proposal.model_validate(state["proposal"])
-    return {"proposal": proposal.finding(check(proposal, services)).model_dump(mode="json")}
+    proposal = proposal.finding(check(proposal, services))
+    return {"proposal": proposal.model_dump(mode="json"), "reasons": proposal.reasons}
 
 
 def skill_store(state: PublishState, services: Services) -> PublishState:
@@ -85,6 +86,7 @@ def skill_store(state: PublishState, services: Services) -> PublishState:
                 raise ConflictError("The library has changed since this was reconciled with it.")
             revision = store.lifecycle.admit(proposal, actor=LEARNER if proposal.source == "learn" else "graph")
             store.ledger.tried(state.get("lessons", []), revision.id)
+            release_settled(services, state.get("lessons", []))
             if thread_id := run_context().thread_id:
                 store.traces.note_thread(thread_id, revision.id)
     except ConflictError as error:
@@ -125,8 +127,12 @@ def apply_decision(state: PublishState, services: Services) -> PublishState:
     if revision.status not in WAITING:
         successor = services.store.revisions.find(derive_id("successor", revision.id))
         return {**_result(successor or revision), "answer": None, "problem": None}
+    if not (caller := run_context().scope).may_manage(revision.scope):
+        return {"answer": None, "problem": f"This run is of the scope {caller}. Decide with `skillgrove approve`."}
     try:
-        decision = Decision.model_validate({"approve": answer, "by": "unnamed"} if isinstance(answer, bool) else answer)
+        decision = Decision.model_validate(
+            {"approve": answer, "by": caller.user_id or "unnamed"} if isinstance(answer, bool) else answer
+        )
         return {**_result(decide(services, revision.id, decision)), "answer": None, "problem": None}
     except ValidationError:
         return {"answer": None, "problem": 'Answer like {"approve": true, "by": "your name"}.'}

@@ -4,7 +4,7 @@ import time
 import pytest
 from langchain_core.exceptions import ModelAuthenticationError, ModelConnectionError
 
-from skillgrove import ConflictError, ModelCallError
+from skillgrove import ConflictError, ModelCallError, SettingsError
 from skillgrove.testing import ScriptedModel, lesson
 from tests.kit import CURE, KEY, busy, make_agent, names, recovered, say
 
@@ -129,3 +129,11 @@ def test_work_over_the_daily_cap_waits(open_grove):
     grove.close()
     assert open_grove(reviewer).wait()
     assert len(reviewer.requests) == 2
+
+
+def test_a_model_that_cannot_be_set_up_leaves_its_jobs_queued(open_grove):
+    grove = open_grove("openai:has-no-key")
+    assert track(grove) == "It is at the depot."
+    with pytest.raises(SettingsError, match="OPENAI_API_KEY"):
+        grove.wait()
+    assert [(job.status, job.attempts) for job in grove.jobs.list()] == [("queued", 0)]

@@ -65,8 +65,8 @@ def test_a_mendable_rejection_goes_back_with_its_reason(open_grove):
     reviewer = ScriptedModel(CURE | {"rule": "Call track_parcel with PX-4821."}, CURE)
     grove = open_grove(reviewer)
     assert grove.learn(recovered("4821")).status == "active"
-    assert "keeps values of this run (4821)" in reviewer.prompts[1]
-    assert "4821" not in grove.skills.get("track-parcels").text
+    assert "kept a value of this run" in reviewer.prompts[1]
+    assert "4821" not in str([(r.text, r.reasons) for r in grove.skills.history("track-parcels")])
 
 
 def test_a_rule_that_says_nothing_of_the_cure_goes_back(open_grove):

@@ -163,6 +163,12 @@ def test_an_edit_in_the_skills_folder_waits_and_is_neither_served_nor_overwritte
     assert "AGAIN" in prompt_for(grove, "Brew green tea")
 
 
+def test_going_back_to_an_old_text_in_the_folder_is_an_edit_too(grove, home):
+    versions(grove, "- One", "- Two")
+    write_skill(home / "skills", body="- One")
+    assert [revision.skill.body for revision in grove.skills.pending()] == ["- One"]
+
+
 def test_a_broken_edit_is_left_alone_and_a_deleted_folder_comes_back(grove, home):
     versions(grove, "- One")
     (home / "skills/brew-tea/SKILL.md").write_text("half a thought")

@@ -1,0 +1,38 @@
+"""Smoke runs on the local model. They show that the parts fit; `make verify` measures the gain."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+
+from tests.kit import recovered
+from tests.slow.servers import serving
+
+pytestmark = pytest.mark.slow
+
+
+def skillgrove(*args):
+    return subprocess.check_output([Path(sys.executable).with_name("skillgrove"), *args], text=True)
+
+
+def test_the_demo_learns_a_skill_and_is_then_served_it():
+    first, *_, last = json.loads(skillgrove("demo", "learn", "--rounds", "6", "--json"))["rounds"]
+    assert (first["served"], bool(last["served"])) == ([], True)
+    assert last["failed_calls"] < first["failed_calls"]
+
+
+def test_learning_works_through_an_openai_compatible_server(open_grove):
+    code = "from skillgrove import chat_model; print(chat_model('local').path)"
+    weights = subprocess.check_output([sys.executable, "-c", code], text=True).strip()
+    with (
+        serving([sys.executable, "-m", "llama_cpp.server", "--model", weights, "--n_threads", 2, "--seed", 1]) as url,
+        patch.dict(os.environ, OPENAI_BASE_URL=f"{url}/v1", OPENAI_API_KEY="unused"),
+    ):
+        grove = open_grove("openai:local")
+        grove.learn(recovered())
+        assert "PX-" in grove.skills.list()[0].body
+        assert grove.metrics().usage["cure"].input_tokens > 100
