@@ -22,7 +22,8 @@ def chat_model(name: str, **options: Any) -> BaseChatModel:
         model: BaseChatModel = init_chat_model(name, **options)
     except Exception as error:
         cause = " ".join(str(error).split())[:300]
-        raise SettingsError(f"The model {name!r} cannot be set up; write it as provider:name. {cause}") from error
+        cause = cause if rest else "Write it as provider:name, such as openai:gpt-5-mini, or as local."
+        raise SettingsError(f"The model {name!r} cannot be set up. {cause}") from error
     return model
 
 

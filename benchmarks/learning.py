@@ -42,8 +42,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="local")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
-    parser.add_argument("--tasks", type=int, default=24)
-    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
+    parser.add_argument("--tasks", type=int, default=20)
+    parser.add_argument("--suites", nargs="+", choices=SUITES, default=["demo", "held-out"])
     parser.add_argument("--bare", action="store_true", help="the cold agent has no middleware, and so no skill_load")
     options = parser.parse_args()
     for suite in options.suites:

@@ -1,4 +1,4 @@
-"""The tasks of the learning benchmark: the demo's tools, and tools that no prompt was tried on."""
+"""The tasks of the learning benchmark. The method was developed on `demo` and `tuning`, and never on `held-out`."""
 
 import random
 import re
@@ -43,6 +43,22 @@ def paint_price(colour: str) -> dict[str, int]:
     return {"euros": figure(colour)}
 
 
+@tool
+def invoice_total(invoice: str) -> dict[str, int]:
+    """Get an invoice's total, in pounds."""
+    if not (known := re.fullmatch(r"INV_(\d+)", invoice)):
+        raise ToolException(f"Invoice '{invoice}' was not found. Put 'INV_' before the invoice number.")
+    return {"pounds": figure(known[1])}
+
+
+@tool
+def queue_length(queue: str) -> dict[str, int]:
+    """Count the jobs that wait in a queue."""
+    if not (known := re.fullmatch(r"jobs:([A-Za-z]+)", queue)):
+        raise ToolException(f"There is no queue '{queue}'. Queue keys have the form jobs:<name>.")
+    return {"waiting": figure(known[1])}
+
+
 class Family(NamedTuple):
     tool: BaseTool
     questions: list[str]
@@ -60,7 +76,7 @@ SUITES = {
         Family(warehouse.stock_level, warehouse.STOCK_QUESTIONS, _numbers),
         Family(warehouse.shift_staff, warehouse.STAFF_QUESTIONS, _CITIES.split),
     ],
-    "held-out": [
+    "tuning": [
         Family(
             ticket_age,
             ["How many days has ticket {} been open?", "How old is support ticket {}?", "Find the age of ticket {}."],
@@ -84,6 +100,22 @@ SUITES = {
             paint_price,
             ["How much is a tin of {} paint?", "What does {} paint cost?", "Look up the price of the {} paint."],
             "red green blue yellow white black orange purple grey brown".split,
+        ),
+    ],
+    "held-out": [
+        Family(
+            invoice_total,
+            [
+                "What is the total of invoice {}?",
+                "How much was invoice {} for?",
+                "Get the amount on invoice number {}.",
+            ],
+            _numbers,
+        ),
+        Family(
+            queue_length,
+            ["How many jobs wait in the {} queue?", "How long is the {} queue?", "Count the waiting jobs in queue {}."],
+            "billing email export imaging audit search backup payroll upload reports alerts orders archive".split,
         ),
     ],
 }

@@ -1,5 +1,6 @@
 """The entry point. Commands import what they need when they run, so that help is quick."""
 
+import io
 import logging
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ app.add_typer(demo.app, name="demo")
 app.add_typer(skills.app, name="skills")
 app.add_typer(traces.app, name="traces")
 app.add_typer(operations.jobs, name="jobs")
+app.command()(traces.learn)
 app.add_typer(approvals.app)
 app.add_typer(operations.app)
 
@@ -31,6 +33,8 @@ def root(
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (SkillgroveError, OSError) as error:

@@ -1,13 +1,29 @@
 """`skillgrove traces`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Context
 
-from skillgrove.cli.session import App, By, Home, Json, Limit, User, open_grove, print_json, print_table, say, when
+from skillgrove.cli.session import (
+    App,
+    By,
+    Home,
+    Json,
+    Limit,
+    Model,
+    User,
+    open_grove,
+    print_json,
+    print_table,
+    say,
+    when,
+)
 
-app = typer.Typer(no_args_is_help=True, help="See the recorded runs, or erase them.")
+app = typer.Typer(no_args_is_help=True, help="See the recorded runs, import more, or erase them.")
+
+TracePath = Annotated[Path, typer.Argument(help="A JSON or JSON Lines file, gzipped or not, or a folder of them.")]
 
 
 @app.command("list")
@@ -35,6 +51,43 @@ def list_(
     print_json(traces) if json else print_table(
         ["id", "when", "scope", "score", "request"], rows, "No runs are recorded."
     )
+
+
+@app.command("import")
+def import_(
+    context: Context, path: TracePath, home: Home = None, user: User = None, app: App = None, json: Json = False
+) -> None:
+    """Store traces from files, redacted. Importing a file again adds nothing."""
+    result = open_grove(context, home).traces.add(path, user_id=user, app=app)
+    if json:
+        return print_json(result)
+    for problem in result.problems:
+        say(problem, "yellow")
+    return say(
+        f"Imported {result.traces} traces, {result.unscored} of them unscored; {result.bad_records} bad records."
+    )
+
+
+def learn(
+    context: Context,
+    path: TracePath,
+    model: Model = None,
+    home: Home = None,
+    user: User = None,
+    app: App = None,
+    json: Json = False,
+) -> None:
+    """Review the traces in a file or folder now, one by one."""
+    from skillgrove import read_traces
+
+    grove, reports = open_grove(context, home, model), []
+    for trace in read_traces(path):
+        reports.append(report := grove.learn(trace, user_id=user, app=app))
+        if not json:
+            what = f" {report.revision.label}" if report.revision else ""
+            say(f"{report.trace_id}: {report.status}{what}" + (f" ({report.reason})" if report.reason else ""))
+    if json:
+        print_json(reports)
 
 
 @app.command()

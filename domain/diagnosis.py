@@ -20,9 +20,22 @@ def diagnosis(recovery: Recovery) -> str:
         for call, step in zip(calls, (recovery.failed, recovery.fixed), strict=True):
             if name in call:
                 call[name] = f"<{name}>".join(value.split(str(step.args[name]))) if value else step.args[name]
+        if case := _recased(recovery, name):
+            error = error.replace(recovery.failed.args[name], f"<{name}>")
+            calls[0][name], calls[1][name] = f"<{name}>", f"<the {name} in {case}>"
     failed, fixed = (clip(json.dumps(call, ensure_ascii=False), 800) for call in calls)
     first = f", after a call to {' and '.join(recovery.between)}" if recovery.between else ""
     return f"Failed: {recovery.tool} with {failed}\nError: {error}\nWorked: {recovery.tool} with {fixed}{first}"
+
+
+def corrected(rule: str, recovery: Recovery) -> str:
+    """Where a rule shows the failed call, and code knows the form that worked, that form takes its place."""
+    for name in recovery.changed:
+        if value := _wrapped(recovery, name):
+            form = json.dumps(f"<{name}>".join(value.split(recovery.fixed.args[name])), ensure_ascii=False)
+            if form not in rule:
+                rule = rule.replace(f'"{name}": "<{name}>"', f'"{name}": {form}')
+    return rule
 
 
 def shortcoming(rule: str, recovery: Recovery) -> str | None:
@@ -38,6 +51,12 @@ def shortcoming(rule: str, recovery: Recovery) -> str | None:
     if only_values_changed and words(rule) <= words(" ".join(["call", recovery.tool, *after])):
         return f"{rule!r} does not say what the error asks for; put that inside the placeholder"
     return None
+
+
+def _recased(recovery: Recovery, name: str) -> str | None:
+    before, after = (step.args.get(name) for step in (recovery.failed, recovery.fixed))
+    cases = {"UPPER CASE": str.upper, "lower case": str.lower, "Title Case": str.title}
+    return next((case for case, change in cases.items() if isinstance(before, str) and change(before) == after), None)
 
 
 def _wrapped(recovery: Recovery, name: str) -> re.Pattern[str] | None:

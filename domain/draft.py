@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel, Field
 
-from skillgrove.domain.diagnosis import shortcoming
+from skillgrove.domain.diagnosis import corrected, shortcoming
 from skillgrove.domain.edits import DEFAULT_SECTION, one_line
 from skillgrove.domain.gates import hold
 from skillgrove.domain.ids import derive_id
@@ -15,7 +15,7 @@ from skillgrove.domain.revision import Finding
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.signals import Recovery, Signals
 from skillgrove.domain.skill import Skill
-from skillgrove.domain.values import PLACEHOLDER, mask_values
+from skillgrove.domain.values import PLACEHOLDER, mask_values, unknown_names
 from skillgrove.domain.words import clip, tokens
 
 _MOST_RULES = 12
@@ -63,10 +63,10 @@ class Drafting:
         self.draft = Draft(scope=run.scope)
 
     def add_cure(self, cure: Cure, recovery: Recovery, replaces: str = "") -> None:
-        if rule := self._checked(one_line(cure.rule)):
-            self.draft.add(rule, self._provenance.basis(cure.rule, recovery), recovery.key, replaces)
+        if worded := corrected(one_line(cure.rule), recovery):
+            self.draft.add(self._checked(worded), self._provenance.basis(worded, recovery), recovery.key, replaces)
             self.draft.tools = sorted({*self.draft.tools, recovery.tool})
-            if problem := shortcoming(cure.rule, recovery):
+            if problem := shortcoming(worded, recovery):
                 self._object("spec", problem)
             if not self.draft.name:
                 self._title(cure.name, cure.description, recovery)
@@ -98,6 +98,8 @@ class Drafting:
         rule = self._without_values(rule)
         if rule and len(rule.split() if rule.isascii() else tokens(rule)) < 3:
             self._object("spec", f"{rule!r} is not a sentence that tells the agent what to do")
+        if unknown := unknown_names(rule, self._run, known=self._known):
+            self._object("spec", f"the run has no {', '.join(unknown)}")
         return rule
 
     def _without_values(self, text: str) -> str:

@@ -38,10 +38,10 @@ def split(text: str) -> tuple[str, str]:
 
 
 def _is_closed(after_gap: str, head: str) -> bool:
-    """Tells a closing fence from a rule in the body of a file whose closing fence is missing."""
-    if not after_gap.startswith("#"):
+    """Tells a closing fence from a rule in the body, which has a blank line and prose before it."""
+    if not head.endswith("\n\n") or _OWN_KEY.search(after_gap):
         return True
-    return bool(_OWN_KEY.search(after_gap)) or (len(head) <= MAX_FRONT_MATTER_CHARS and _load(head) is not None)
+    return len(head) <= MAX_FRONT_MATTER_CHARS and _load(head) is not None
 
 
 def read(head: str) -> dict[str, Any]:

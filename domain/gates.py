@@ -55,11 +55,15 @@ def effectiveness_gate(proposal: Proposal, min_score: float) -> list[Finding]:
     return [Finding(gate="effectiveness", reason=reason, status="pending_eval")]
 
 
+def name_of(check: object) -> str:
+    return getattr(check, "__name__", type(check).__name__)
+
+
 def custom_gates(proposal: Proposal, gates: Sequence[Gate]) -> list[Finding]:
     """None or True passes; False or a reason rejects; a gate that raises rejects too."""
     findings = []
     for gate in gates:
-        name = getattr(gate, "__name__", type(gate).__name__)
+        name = name_of(gate)
         try:
             answer = gate(proposal)
         except Exception as error:

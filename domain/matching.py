@@ -6,7 +6,8 @@ from typing import NamedTuple
 # Chosen on half of a public set of queries, and checked on the other half: see docs/benchmarks.md.
 _SURE_COVER, _SURE_LEAD, _LISTED_COVER = 0.75, 0.11, 0.45
 _ORDINARY_CHARS, _SHORT_CHARS = 2_500, 900
-MOST_SHOWN = MOST_LISTED = 3
+_MOST_SHOWN = _MOST_LISTED = 3
+HITS_NEEDED = 4
 
 
 class Hit(NamedTuple):
@@ -26,7 +27,7 @@ class Hit(NamedTuple):
 def choose(hits: Sequence[Hit]) -> tuple[list[str], list[str]]:
     """The names to show in full, and those to list. Shown is one clear leader, or a few short ones together."""
     shown: Sequence[Hit] = []
-    for count in range(1, min(len(hits), MOST_SHOWN) + 1):
+    for count in range(1, min(len(hits), _MOST_SHOWN) + 1):
         last, runner_up = hits[count - 1], hits[count].cover if count < len(hits) else 0
         if last.named < 2 or last.cover < _SURE_COVER * last.bar:
             break
@@ -38,4 +39,4 @@ def choose(hits: Sequence[Hit]) -> tuple[list[str], list[str]]:
                 break
     rest = hits[len(shown) :]
     listed = [hit.name for hit in rest if hit.named >= 2 and hit.cover >= _LISTED_COVER * hit.bar]
-    return [hit.name for hit in shown], listed[:MOST_LISTED]
+    return [hit.name for hit in shown], listed[:_MOST_LISTED]

@@ -94,6 +94,15 @@ class Added(BaseModel):
     notes: list[str] = []
 
 
+class Imported(BaseModel):
+    """What came of `traces.add`."""
+
+    traces: int = 0
+    unscored: int = 0
+    bad_records: int = 0
+    problems: list[str] = Field(default=[], description="The first hundred bad records, each with its place.")
+
+
 class Check(BaseModel):
     """One line of `doctor`."""
 

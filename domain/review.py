@@ -10,7 +10,7 @@ class _Answer(BaseModel):
 class Cure(_Answer):
     """The rule that would have avoided one error."""
 
-    rule: str = Field(description="One sentence. Empty if the error teaches nothing.")
+    rule: str = Field(description="What the tool requires, and the call to make. Empty if there is no lesson.")
     name: str = Field(description="A few words for the job.")
     description: str = Field(description="One sentence that says which requests the rule is for.")
 

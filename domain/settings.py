@@ -31,7 +31,7 @@ class Settings(BaseSettings):
     min_score: float = Field(0.8, ge=0, le=1, description="Under this score, a run counts as failed.")
     share_after: int = Field(3, ge=2, description="How many users' runs must bear out a lesson before it spreads.")
     daily_tokens: int = Field(1_000_000, ge=0, description="The most that learning spends in a UTC day.")
-    retention_days: float = Field(30, gt=0, description="How long traces are kept.")
+    retention_days: float = Field(30, gt=0, description="How long traces are kept. Once set, the library remembers it.")
     review_chars: int = Field(24_000, ge=2_000, description="How much of a run the reviewer is shown.")
     model_timeout: float = Field(180, gt=0, description="Seconds to wait for one call of the learning model.")
     max_attempts: int = Field(4, ge=1, description="How often a job is tried before it is marked failed.")

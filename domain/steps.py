@@ -13,7 +13,7 @@ SKILL_TOOL = "skill_load"
 
 _ERROR_TEXT = re.compile(
     r"\s*(?:[\w.]*(?:error|exception)\b ?(?:[:(!-]|\d|invoking|executing|calling|while|$)|failed\b|fatal:"
-    r"|traceback \(most recent|exit (?:code|status):? *[1-9]|错误|失败)",
+    r"|(?:\w+ ){1,2}(?:error|exception|failed):|traceback \(most recent|exit (?:code|status):? *[1-9]|错误|失败)",
     re.IGNORECASE,
 )
 _PASSING = re.compile(

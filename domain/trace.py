@@ -10,12 +10,12 @@ from langchain_core.messages import (
     BaseMessage,
     HumanMessage,
     ToolMessage,
-    convert_to_messages,
     message_chunk_to_message,
 )
 from pydantic import BaseModel, Field, ValidationError
 
 from skillgrove.domain.errors import InputError
+from skillgrove.domain.message_forms import UNREADABLE, as_messages
 from skillgrove.domain.scope import SHARED, Scope
 from skillgrove.domain.secrets import Redactor
 from skillgrove.domain.speech import Directive, directives
@@ -63,6 +63,7 @@ class Trace(BaseModel):
     served: list[str] = Field(default_factory=list, description="The revisions that were in the prompt.")
     tools: dict[str, str] = Field(default_factory=dict, description="What each called tool says that it does.")
     directives: list[Directive] = Field(default_factory=list, description="Standing instructions of earlier turns.")
+    guards: list[str] = Field(default_factory=list, description="The approval and gates that its process had.")
     created_at: float = Field(default_factory=time.time)
 
     @property
@@ -90,7 +91,7 @@ class Trace(BaseModel):
 
 
 def read_messages(given: object) -> list[BaseMessage]:
-    """Messages in any form that LangChain takes, or an agent's result."""
+    """Messages as LangChain, OpenAI or Anthropic writes them, or an agent's result."""
     given = given.get("messages") if isinstance(given, dict) else given
     if not isinstance(given, list | tuple) or not given:
         raise InputError("There are no messages to learn from. Pass a list of messages, or an agent's result.")
@@ -99,8 +100,8 @@ def read_messages(given: object) -> list[BaseMessage]:
     messages = []
     for number, item in enumerate(given, 1):
         try:
-            messages += convert_to_messages([item])
-        except (ValueError, KeyError, TypeError, AttributeError, NotImplementedError):
+            messages += as_messages(item)
+        except UNREADABLE:
             raise InputError(
                 f"Message {number} cannot be read. Each needs a role and content, and a tool's its tool_call_id."
             ) from None

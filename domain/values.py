@@ -5,8 +5,8 @@ import re
 from langchain_core.messages import HumanMessage
 
 from skillgrove.domain.signals import Signals
-from skillgrove.domain.steps import as_json, leaves, read_steps
-from skillgrove.domain.words import STOP_WORDS
+from skillgrove.domain.steps import Step, as_json, leaves, read_steps
+from skillgrove.domain.words import STOP_WORDS, tokens
 
 PLACEHOLDER = "<value>"
 
@@ -37,7 +37,10 @@ def mask_values(text: str, run: Signals, *, known: str = "") -> str:
     contract |= set(_TOKEN.findall(" ".join(_EXAMPLE.findall(errors))))
     values = _literals(" ".join([errors, *results])) - contract
     values |= {value for value in _literals(said) if len(value) > 2} - (contract - set(passed))
-    values |= {value for value in passed if re.fullmatch(r"[A-Z][a-z]{2,}", value) and value in said}
+    # Whatever the agent passed on from the request is this run's subject, in any case and however it was wrapped.
+    asked = set(tokens(said)) - STOP_WORDS
+    short = [parts for parts in map(tokens, passed) if len(parts) < 4]
+    values |= {word for parts in short for word in parts if len(word) > 2 and word in asked} - _stated(errors, steps)
     values |= {
         value
         for result in results
@@ -52,8 +55,31 @@ def mask_values(text: str, run: Signals, *, known: str = "") -> str:
     return text
 
 
+def _stated(errors: str, steps: list[Step]) -> set[str]:
+    """The words of the errors, less the rejected values that they repeat."""
+    rejected = " ".join(value for step in steps if step.failed for _, value in leaves(step.args))
+    return set(tokens(errors)) - set(tokens(rejected))
+
+
+def unknown_names(text: str, run: Signals, *, known: str = "") -> list[str]:
+    """Names such as `list_files` in `text` that neither the run nor the library has: the reviewer made them up."""
+    named = dict.fromkeys(re.findall(r"\b[a-z]+(?:_[a-z0-9]+)+\b", re.sub("<[^<>]*>", "", text)))
+    seen = (
+        " ".join(
+            [
+                known,
+                *run.trace.tools.values(),
+                *(f"{m.text} {getattr(m, 'tool_calls', '')}" for m in run.trace.messages),
+            ]
+        )
+        if named
+        else ""
+    )
+    return [name for name in named if name not in seen]
+
+
 def _literals(text: str) -> set[str]:
     """E-mail addresses, tokens with digits in them, and full names."""
-    tokens = {token for token in _TOKEN.findall(text) if 1 < len(token) < 200 and re.search(r"[\d@]", token)}
+    found = {token for token in _TOKEN.findall(text) if 1 < len(token) < 200 and re.search(r"[\d@]", token)}
     names = {" ".join(pair) for pair in _FULL_NAME.findall(text) if STOP_WORDS.isdisjoint(map(str.lower, pair))}
-    return {token for token in tokens if not _STANDARD.fullmatch(token)} | names
+    return {token for token in found if not _STANDARD.fullmatch(token)} | names

@@ -4,6 +4,7 @@ import os
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel
 
 from skillgrove.adapters.skill_files import read_skill
-from skillgrove.domain.errors import SettingsError, TokenCapError
-from skillgrove.domain.gates import Approval, Gate
+from skillgrove.domain.errors import SettingsError, StoreError, TokenCapError
+from skillgrove.domain.gates import Approval, Gate, name_of
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.records import Usage
 from skillgrove.domain.secrets import Redactor, secrets_in
@@ -46,6 +47,12 @@ class Services:
         self.database_path = sqlite_path(url) if url else self.settings.home / "skillgrove.db"
         self.policy = self.given_policy or DefaultPolicy(self.settings.min_tool_calls)
         self.approval = self.given_approval or self.settings.approval
+        # What a worker elsewhere, which was not given this code's arguments, must not skip in silence.
+        self.guards = [f"the gate {name_of(gate)}" for gate in self.gates]
+        if self.approval != "auto" and not self.settings.shadow:
+            self.guards.append(
+                f"approval={self.approval if isinstance(self.approval, str) else name_of(self.approval)}"
+            )
         keys = [value for value in vars(self.given_model or Redactor).values() if hasattr(value, "get_secret_value")]
         self.redact = Redactor([*secrets_in(os.environ), *(key.get_secret_value() for key in keys)], self.scanner)
 
@@ -53,8 +60,15 @@ class Services:
     def store(self) -> Store:
         if self._store is None:
             with self._opening:
-                self._store = self._store or Store(self.settings.home, self.database_path, read_skill)
+                self._store = self._store or self._open()
         return self._store
+
+    def _open(self) -> Store:
+        store = Store(self.settings.home, self.database_path, read_skill)
+        if "retention_days" in self.settings.model_fields_set:
+            with suppress(StoreError):  # a read-only home can still be served from
+                store.erasure.retention(self.settings.retention_days)
+        return store
 
     def close(self) -> None:
         if self._store:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from skillgrove.adapters.models import chat_model as chat_model
+    from skillgrove.adapters.traces.reader import read_traces as read_traces
     from skillgrove.domain.errors import ConflictError as ConflictError
     from skillgrove.domain.errors import InputError as InputError
     from skillgrove.domain.errors import ModelCallError as ModelCallError
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "adapters.models": "chat_model",
+    "adapters.traces.reader": "read_traces",
     "domain.errors": "ConflictError InputError ModelCallError NotFoundError SettingsError SkillgroveError StoreError",
     "domain.revision": "Finding Proposal Revision",
     "domain.settings": "Settings",

@@ -23,8 +23,9 @@ def run_job(graph: "Graph", job: Job, callbacks: Sequence[Any]) -> dict[str, Any
     """Start the job's graph, or go on from its last checkpoint. A wait for a person ends the job."""
     config: Any = {"configurable": {"thread_id": job.thread_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
     begun = graph.get_state(config)
-    if not begun.interrupts and (begun.next or not begun.values):
-        graph.invoke(None if begun.next else {"trace_id": job.subject_id}, config, durability="sync")
+    # `next` is no guide: it is empty between a node's last write and the checkpoint that follows.
+    if not begun.interrupts:
+        graph.invoke(None if begun.created_at else {"trace_id": job.subject_id}, config, durability="sync")
     state = graph.get_state(config)
     if state.interrupts:
         return {**state.interrupts[0].value, "status": "pending_approval"}

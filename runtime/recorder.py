@@ -101,6 +101,7 @@ class Recorder:
             thread_id=run.context.thread_id,
             served=Stamp.all_shown(run.messages),
             error=run.error,
+            guards=services.guards,
         )
         called = {call["name"] for message in trace.new_messages for call in getattr(message, "tool_calls", ())}
         trace.tools = {name: run.tools[name] for name in sorted(called & run.tools.keys())}
@@ -117,7 +118,7 @@ class Recorder:
 
 
 def _on_an_event_loop() -> bool:
-    return asyncio._get_running_loop() is not None
+    return asyncio._get_running_loop() is not None  # the form that does not raise
 
 
 def _start(run: Run) -> int:

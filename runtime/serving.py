@@ -11,7 +11,7 @@ from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
 from skillgrove.adapters.run_context import RunContext
 from skillgrove.domain import notes
 from skillgrove.domain.ids import derive_id
-from skillgrove.domain.matching import MOST_LISTED, MOST_SHOWN, choose
+from skillgrove.domain.matching import HITS_NEEDED, choose
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.stamp import Stamp, loaded
 from skillgrove.domain.trace import turn_starts
@@ -37,10 +37,22 @@ class _Snapshot:
     def __init__(self, store: Store, version: tuple[str, int]) -> None:
         self.store, self.version = store, version
         read = store.revisions
-        self.revision = lru_cache(_CACHED)(read.servable)
-        self.named = lru_cache(_CACHED)(lambda scope, name: read.named(scope, [name]))
+        self._revisions: dict[str, StoredSkill | None] = {}
+        self.named = lru_cache(_CACHED)(self._named)
         self.tiny = lru_cache(_CACHED)(lambda scope: read.few(scope, TINY_LIBRARY))
         self.text = lru_cache(_CACHED // 4)(self._text)
+
+    def _named(self, scope: Scope, name: str) -> list[StoredSkill]:
+        layers = self.store.revisions.named(scope, [name])
+        self._revisions.update((skill.revision_id, skill) for skill in layers)
+        return layers
+
+    def _revision(self, revision_id: str) -> StoredSkill | None:
+        if len(known := self._revisions) > _CACHED * 8:
+            known = self._revisions = {}
+        if revision_id not in known:
+            known[revision_id] = self.store.revisions.servable(revision_id)
+        return known[revision_id]
 
     def _text(self, revision_id: str, update: bool) -> str:
         skill = self.store.revisions.servable(revision_id)  # not the cached one, which would keep the whole text
@@ -48,7 +60,7 @@ class _Snapshot:
 
     def visible(self, ids: Sequence[str], scope: Scope) -> list[StoredSkill]:
         """The ids come from the caller's messages, so none is trusted to be the caller's own."""
-        found = filter(None, map(self.revision, ids))
+        found = filter(None, map(self._revision, ids))
         return [skill for skill in found if not skill.scope_key or skill.scope_key in scope.visible]
 
 
@@ -119,7 +131,7 @@ class _Thread:
         tiny = library.tiny(self._scope)
         if tiny == []:
             return Stamp(trace_id)
-        hits = library.store.index.search(request, self._scope, MOST_SHOWN + MOST_LISTED, library.version, wait=False)
+        hits = library.store.index.search(request, self._scope, HITS_NEEDED, library.version, wait=False)
         matched, near = choose(hits)
         names = dict.fromkeys([*always, *matched, *(name for name, _ in self._shown)])
         shown = [s.revision_id for s in self._active(names) if self._shown.get((s.name, s.scope_key)) != s.revision_id]

@@ -175,7 +175,8 @@ class Skills:
 
     def audit(self, name: str | None = None, *, limit: int | None = None) -> builtins.list[AuditEntry]:
         """What has happened to the library or to one skill, oldest first."""
-        return self._services.store.audit.entries(skill_id(*self._locate(name)) if name else None, limit)
+        which = skill_id(*self._locate(name)) if name else None
+        return self._services.store.audit.entries(skill_id=which, scope=self.scope, limit=limit)
 
     def _decide(self, revision_id: str, decision: Decision) -> Revision:
         waiting = self.revision(revision_id)

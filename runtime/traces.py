@@ -2,11 +2,17 @@
 
 import builtins
 from collections.abc import Callable
+from itertools import islice
+from os import PathLike
+from pathlib import Path
 
-from skillgrove.domain.records import Job, JobStatus
-from skillgrove.domain.scope import Scope
+from skillgrove.domain.ids import derive_id
+from skillgrove.domain.records import Imported, Job, JobStatus
+from skillgrove.domain.scope import SHARED, Scope
 from skillgrove.domain.trace import Trace
 from skillgrove.nodes.services import Services
+
+_BATCH = _MOST_PROBLEMS = 100
 
 
 class Traces:
@@ -25,6 +31,27 @@ class Traces:
         self._flush()
         scope = Scope(user_id=user_id, app=app) if user_id or app else None
         return self._services.store.traces.list(scope, thread_id, limit)
+
+    def add(self, path: str | PathLike[str], *, user_id: str | None = None, app: str | None = None) -> Imported:
+        """Store the traces of a file or folder, redacted, without holding them all in memory. None is reviewed."""
+        from skillgrove.adapters.traces.reader import stream_traces
+
+        store, scope, result = self._services.store, Scope(user_id=user_id, app=app), Imported()
+
+        def report(problem: str) -> None:
+            result.bad_records += 1
+            result.problems += [problem][: _MOST_PROBLEMS - len(result.problems)]
+
+        redacted = (trace.redacted(self._services.redact) for trace in stream_traces(Path(path).expanduser(), report))
+        while batch := [*islice(redacted, _BATCH)]:
+            with store.database.write():
+                for trace in batch:
+                    if scope != SHARED:
+                        trace.id, trace.scope = derive_id(trace.id, scope.key), scope
+                    store.traces.save(trace)
+            result.traces += len(batch)
+            result.unscored += sum(trace.score is None for trace in batch)
+        return result
 
     def get(self, id: str) -> Trace:
         self._flush()

@@ -53,7 +53,7 @@ class Upkeep:
             read_sources(self._services)
             self._take_in_edits()
             decide_overdue(self._services)
-            store.erasure.expire(time.time() - self._services.settings.retention_days * 86_400)
+            store.erasure.expire(self._services.settings.retention_days)
             store.index.sync()
             store.folder.sync(everything=True)
 

@@ -9,8 +9,9 @@ from sqlalchemy import func, select
 
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.records import AuditEntry
+from skillgrove.domain.scope import Scope
 from skillgrove.store.database import Database
-from skillgrove.store.tables import audit
+from skillgrove.store.tables import audit, skills
 
 _CHAINED = ("seq", "at", "action", "gate", "skill_id", "revision_id", "actor", "detail_digest")
 _LAST = select(audit.c.seq, audit.c.chain).order_by(audit.c.seq.desc()).limit(1)
@@ -30,11 +31,15 @@ class Audit:
             row = dict(zip(_CHAINED, values, strict=True))
             sql.execute(audit.insert(), {**row, "detail": text, "chain": _digest(chain, *values)})
 
-    def entries(self, skill_id: str | None = None, limit: int | None = None) -> list[AuditEntry]:
-        """Oldest first; with a limit, the latest so many."""
+    def entries(self, *, skill_id: str | None, scope: Scope, limit: int | None) -> list[AuditEntry]:
+        """Oldest first; with a limit, the latest so many. The shared scope sees every scope's."""
         query = select(audit).order_by(audit.c.seq.desc()).limit(limit)
+        if skill_id:
+            query = query.where(audit.c.skill_id == skill_id)
+        elif scope.key:
+            query = query.where(audit.c.skill_id.in_(select(skills.c.id).where(skills.c.scope == scope.key)))
         with self._database.read() as sql:
-            rows = sql.execute(query.where(audit.c.skill_id == skill_id) if skill_id else query).all()
+            rows = sql.execute(query).all()
         return [AuditEntry(**row._mapping, **json.loads(row.detail or "{}")) for row in reversed(rows)]
 
     def counts(self) -> Counter[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """Remove data for good: on request, or when its time is up."""
 
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
@@ -21,6 +22,7 @@ from skillgrove.store.tables import (
     files,
     jobs,
     lessons,
+    library,
     revisions,
     skills,
     spend,
@@ -49,8 +51,18 @@ class Erasure:
         self._database, self._read, self._lifecycle, self._audit = database, read, lifecycle, audit
         self._drop_thread, self._drop_folder = drop_thread, drop_folder
 
-    def expire(self, before: float) -> None:
+    def retention(self, days: float | None = None) -> float | None:
+        """For how many days the library keeps traces, if that was ever set. Given `days`, sets it."""
+        with self._database.read() as sql:
+            stored: float | None = sql.scalar(select(library.c.retention_days))
+        if days not in (None, stored):
+            with self._database.write() as sql:
+                sql.execute(library.update().values(retention_days=days))
+        return days or stored
+
+    def expire(self, default_days: float) -> None:
         """Delete old traces. What they taught stays."""
+        before = time.time() - (self.retention() or default_days) * 86_400
         old = select(traces.c.id).where(traces.c.created_at < before).limit(_BATCH)
         while True:
             with self._database.read() as sql:

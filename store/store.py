@@ -24,6 +24,8 @@ from skillgrove.store.traces import Traces
 if TYPE_CHECKING:
     from skillgrove.store.checkpoints import Checkpoints
 
+_OWN_FILES = "/{}*\n/checkpoints.db*\n/skillgrove.home\n/index/\n/index.lock\n/skills/\n/skills.*\n"
+
 log = logging.getLogger(__name__)
 
 
@@ -88,7 +90,7 @@ class Store:
 
 
 def _make_home(home: Path, database: Path) -> None:
-    """A folder that holds other things, such as a project's root, keeps its permissions and its place in git."""
+    """A folder that holds other things, such as a project's root, keeps its permissions. Our files are private."""
     mark = home / "skillgrove.home"
     try:
         if not mark.exists():
@@ -96,9 +98,10 @@ def _make_home(home: Path, database: Path) -> None:
             names = {path.name for path in home.iterdir() if not path.name.startswith(database.name)}
             if not names:
                 home.chmod(0o700)
-                (home / ".gitignore").write_text("*\n")
             elif names & {"skills", "index"} and not mark.exists():
                 raise StoreError(f"{home} has a `skills` or `index` of its own. Choose an empty folder as home.")
+            if ".gitignore" not in names:
+                (home / ".gitignore").write_text(_OWN_FILES.format(database.name) if names else "*\n")
             mark.touch()
         database.parent.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:

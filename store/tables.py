@@ -5,7 +5,13 @@ from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer
 metadata = MetaData()
 
 # One row. `version` grows with each change to what is served: it is all that a request has to read.
-library = Table("library", metadata, Column("id", Text, primary_key=True), Column("version", Integer, nullable=False))
+library = Table(
+    "library",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("retention_days", Double, doc="As it was last set, so that a process that sets none deletes nothing early."),
+)
 
 skills = Table(
     "skills",

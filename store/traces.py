@@ -25,7 +25,7 @@ _SAVE = Statement(
     )
 )
 _IN_COLUMNS = ("id", "thread_id", "created_at", "score", "note")
-_IN_RUN = ("error", "start", "served", "tools", "directives")
+_IN_RUN = ("error", "start", "served", "tools", "directives", "guards")
 _OF_A_MESSAGE = ("type", "content", "id", "tool_calls", "tool_call_id", "status", "usage_metadata", "artifact")
 
 

@@ -86,6 +86,8 @@ def _propose(services: Services, draft: Draft, run: Signals, candidates: list[St
     findings = [found for f in draft.findings for found in observed([f], services.settings.shadow and f.gate == "spec")]
     if any((head := read.head(layer.scope, layer.name)) and (head.by_person or head.pinned) for layer in wider):
         findings.append(hold("it adds to a skill that a person wrote or pinned"))
+    if lacking := [guard for guard in run.trace.guards if guard not in services.guards]:
+        findings.append(hold(f"its run was recorded under {', '.join(lacking)}, which this worker does not have"))
     return Proposal.of(
         own if own and retire else edited,
         id=derive_id(run_context().task_id),

@@ -72,8 +72,9 @@ def save_new_part(services: Services, thread: Trace, outcome: Outcome | None) ->
         m.type == "system" for m in messages
     ):
         fields = with_context(messages, starts[first]) | {"id": ids[-1], "served": Stamp.all_shown(messages)}
+        fields["guards"] = services.guards
         # A run that the middleware recorded stays its user's when it is handed in again without one.
-        kept = trace.model_dump(include={"thread_id", "tools"}) | {"scope": trace.scope} if trace else {}
+        kept = trace.model_dump(include={"thread_id", "tools", "guards"}) | {"scope": trace.scope} if trace else {}
         trace = thread.model_copy(update=fields | kept)
     trace = trace.model_copy(update=outcome.model_dump() if outcome else {}).redacted(services.redact)
     with services.store.database.write():

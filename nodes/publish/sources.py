@@ -1,5 +1,6 @@
 """Follow the user's own skill folders. They are read, and never written."""
 
+import os
 from pathlib import Path
 
 from skillgrove.adapters.skill_files import find_skills, stamp
@@ -19,11 +20,8 @@ def read_sources(services: Services) -> None:
     if not (roots := services.settings.sources):
         return
     store = services.store
-    heads = [
-        h
-        for h in store.revisions.from_sources()
-        if any(str(h.origin).startswith(str(root / "_")[:-1]) for root in roots)
-    ]
+    within = tuple(os.path.join(root, "") for root in roots)  # noqa: PTH118  (a Path drops the last separator)
+    heads = [head for head in store.revisions.from_sources() if str(head.origin).startswith(within)]
     stamps = {head.origin: head.stamp for head in heads}
     found = {str(path): stamp(path.parent) for root in roots for path in find_skills(root, skip=store.home)}
     now: dict[str, str] = {}  # by changed file, the skill that it is now
@@ -32,9 +30,8 @@ def read_sources(services: Services) -> None:
             warn_once(f"{added.path} is {added.status}: {'; '.join(added.notes)}")
         if added.status != "skipped":
             now[str(added.path)] = added.name
-    with store.database.write() if now else store.database.read():
-        for path, name in now.items():
-            _follow(services, name, path, found)
+    for path, name in now.items():
+        _follow(services, name, path, found)
     for head in heads:
         left = head.origin not in found or now.get(head.origin, head.name) != head.name
         if left and head.active_id and head.name not in now.values():

@@ -6,10 +6,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+from langchain_core.messages import convert_to_openai_messages
 
 from skillgrove.cli.main import main
 from skillgrove.testing import ScriptedModel
-from tests.kit import CURE, RULE, make_agent, recovered, say, skill_text, write_skill
+from tests.kit import CURE, KEY, RULE, bytes_under, make_agent, recovered, say, skill_text, write_skill
 from tests.model_server import completion, model_server, warehouse_model
 
 
@@ -73,6 +74,16 @@ def test_a_worker_runs_what_an_agent_queued(cli, grove):
     with model_server(completion(json.dumps(CURE))) as (environment, _), patch.dict(os.environ, environment):
         cli("worker", "--drain", "--model", "openai:any")
     assert "track-parcels" in cli("skills", "list")
+
+
+def test_traces_are_imported_once_redacted_and_learned_from(cli, home):
+    good = {"messages": convert_to_openai_messages(recovered(request=f"{KEY} {{}}")), "score": 1}
+    Path("runs.jsonl").write_text(f"{json.dumps(good)}\nbroken\n")
+    for _ in range(2):
+        assert cli("traces", "import", "runs.jsonl").splitlines()[0].startswith("runs.jsonl:2: it is not JSON")
+    assert (len(cli("traces", "list", "--json")), KEY.encode() in bytes_under(home)) == (1, False)
+    with model_server(completion(json.dumps(CURE))) as (environment, _), patch.dict(os.environ, environment):
+        assert "active track-parcels v1" in cli("learn", "runs.jsonl", "--model", "openai:any")
 
 
 def test_doctor_finds_a_model_that_ignores_tools(cli):

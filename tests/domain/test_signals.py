@@ -52,6 +52,7 @@ def test_ordinary_talk_is_not_reviewed(text):
         '{"ok": false}',
         "Error: bad id",
         "ValueError: bad id",
+        "SQL Error: no such table",
         "Traceback (most recent call last)",
     ],
 )

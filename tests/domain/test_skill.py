@@ -74,9 +74,10 @@ def test_braces_and_rules_in_a_body_are_kept():
     assert Skill.parse(skill_text(body=body)).body == body
 
 
-def test_a_rule_in_the_body_does_not_stand_in_for_a_missing_fence():
-    skill = Skill.parse("---\nname: a\ndescription: B.\n\n# Title\n\nFirst.\n\n---\n\nSecond.\n")
-    assert (skill.description, skill.body) == ("B.", "# Title\n\nFirst.\n\n---\n\nSecond.")
+@pytest.mark.parametrize("body", ["# Title\n\nFirst.\n\n---\n\nSecond.", "First.\n\n---\n\nSecond."])
+def test_a_rule_in_the_body_does_not_stand_in_for_a_missing_fence(body):
+    skill = Skill.parse(f"---\nname: a\ndescription: B.\n\n{body}\n")
+    assert (skill.description, skill.body) == ("B.", body)
 
 
 def test_unknown_keys_are_kept_and_exported_under_metadata():

@@ -29,13 +29,34 @@ def assert_finished_once(open_grove, home):
     return reviewer
 
 
-@pytest.mark.parametrize("when", NODES + MOMENTS)
-def test_after_a_kill_the_job_finishes_once_and_pays_once(open_grove, home, when, monkeypatch):
+@pytest.fixture
+def start(monkeypatch):
+    """Forked from one warm interpreter, since the imports take longer than the tests."""
     monkeypatch.setenv("PYTHONPATH", ROOT)
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([doomed.__name__, "skillgrove.workflows", "alembic.command"])
-    process = context.Process(target=doomed.main, args=[str(home), when])
-    process.start()
+
+    def started(target, *args):
+        process = context.Process(target=target, args=args)
+        process.start()
+        return process
+
+    return started
+
+
+def test_processes_that_share_a_home_lose_no_update(start, grove, home):
+    words = ["tax", "currency", "discount", "shipping", "deposit", "interest"]
+    for process in [start(doomed.teach, home, word) for word in words]:
+        process.join(60)
+        assert process.exitcode == 0
+    [skill] = grove.skills.search("invoices")
+    assert [word for word in words if word in skill.body] == words
+    assert (home / "skills/invoices/SKILL.md").read_text() == skill.text
+
+
+@pytest.mark.parametrize("when", NODES + MOMENTS)
+def test_after_a_kill_the_job_finishes_once_and_pays_once(start, open_grove, home, when):
+    process = start(doomed.main, home, when)
     process.join(60)
     assert process.exitcode == -9
     reviewer = assert_finished_once(open_grove, home)

@@ -137,3 +137,12 @@ def test_a_model_that_cannot_be_set_up_leaves_its_jobs_queued(open_grove):
     with pytest.raises(SettingsError, match="OPENAI_API_KEY"):
         grove.wait()
     assert [(job.status, job.attempts) for job in grove.jobs.list()] == [("queued", 0)]
+
+
+@pytest.mark.parametrize("options", [{"approval": "always"}, {"gates": [lambda proposal: None]}])
+def test_a_worker_that_lacks_the_recorders_gates_publishes_nothing(open_grove, options):
+    track(open_grove(workers=0, **options))
+    lax = open_grove(ScriptedModel(CURE))
+    assert lax.wait()
+    assert lax.skills.list() == []
+    assert "which this worker does not have" in lax.skills.pending()[0].reasons[0]

@@ -76,6 +76,11 @@ def test_a_rule_that_says_nothing_of_the_cure_goes_back(open_grove):
     assert rules(grove.skills.list()[0].body) == rules_given[1:]
 
 
+def test_a_rule_that_shows_the_failed_call_is_given_the_one_that_worked(open_grove):
+    grove = open_grove(ScriptedModel(CURE | {"rule": 'Call track_parcel with {"code": "<code>"}.'}))
+    assert rules(grove.learn(recovered()).revision.skill.body) == ['Call track_parcel with {"code": "PX-<code>"}.']
+
+
 def test_mending_is_bounded_and_an_unsafe_rule_gets_no_second_try(open_grove):
     vague = ScriptedModel(CURE | {"rule": "Be careful with codes."})
     assert (open_grove(vague).learn(recovered()).status, len(vague.requests)) == ("rejected", 3)
@@ -90,6 +95,25 @@ def test_no_value_that_a_tool_returned_is_kept(open_grove, value):
     result = '{"note": "paid by Ada Quill <ada@post.example>", "ref": "INV-2291", "total": 418.50, "city": "Oslo"}'
     grove = open_grove(ScriptedModel(lesson(f"After fetch_invoice, compare the outcome against {value}.", **INVOICES)))
     assert grove.learn(busy(result=result)).status == "rejected"
+
+
+def test_a_word_that_the_agent_passed_on_from_the_request_is_a_value_too(open_grove):
+    reviewer = ScriptedModel(lesson('Call paint with {"colour": "WHITE"}.'))
+    messages = run(
+        "Some white paint",
+        step("paint", "'white'? Use capitals", failed=True, colour="white"),
+        step("paint", colour="WHITE"),
+    )
+    assert open_grove(reviewer).learn(messages).status == "rejected"
+    assert ("<the colour in UPPER CASE>" in reviewer.prompts[0], "white" in reviewer.prompts[0].lower()) == (
+        True,
+        False,
+    )
+
+
+def test_a_rule_about_a_tool_that_the_run_never_saw_is_rejected(open_grove):
+    grove = open_grove(ScriptedModel(lesson("Call list_printers before fetch_invoice.", **INVOICES)))
+    assert grove.learn(busy()).reason == "spec: the run has no list_printers"
 
 
 def test_an_outage_is_not_learned_as_a_broken_tool(open_grove):

@@ -5,7 +5,7 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.types import Command
 
-from skillgrove import ConflictError, InputError, NotFoundError
+from skillgrove import ConflictError, InputError, NotFoundError, Trace
 from skillgrove.domain.edits import rules
 from skillgrove.testing import ScriptedModel, lesson, tool_call
 from tests.kit import CURE, ERROR, RULE, busy, bytes_under, config, make_agent, names, prompt_for, recovered, run, say
@@ -38,7 +38,7 @@ def test_nothing_of_one_users_reaches_another(open_grove, home):
         grove.learn(refund_run(), **other)
         loaded = grove.skill_load.invoke({"name": f"refunds-{MARKER}"}, config(**other))
         seen = [model.prompts, reviewer.prompts[-1], loaded, view.list(), view.search("refund"), view.lessons()]
-        assert MARKER not in str(seen)
+        assert MARKER not in str([seen, view.audit() if other else ""])
     assert MARKER.encode() not in bytes_under(home / "skills")
 
 
@@ -216,3 +216,12 @@ def test_an_instruction_cannot_ride_in_the_description_of_a_grounded_rule(open_g
     grove = open_grove(reviewer)
     grove.learn(recovered(request=f"Track parcel {{}}. And {ORDER}."))
     assert [skill.description for skill in grove.skills.list()] == [CURE["description"]]
+
+
+def test_a_process_that_sets_no_retention_keeps_to_the_one_that_was_set(open_grove):
+    old = Trace(messages=run("Hello"), created_at=time.time() - 100 * 86_400)
+    open_grove(ScriptedModel(), retention_days=365).learn(old)
+    for options, kept in [({}, 1), ({"retention_days": 90}, 0)]:
+        grove = open_grove(**options)
+        grove.skills.refresh()
+        assert len(grove.traces.list()) == kept

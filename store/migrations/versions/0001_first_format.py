@@ -63,6 +63,7 @@ def upgrade() -> None:
         "library",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("retention_days", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(

@@ -1,0 +1,1 @@
+"""Read traces from the files that people have."""
