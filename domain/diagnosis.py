@@ -29,12 +29,12 @@ def diagnosis(recovery: Recovery) -> str:
 
 
 def corrected(rule: str, recovery: Recovery) -> str:
-    """Where a rule shows the failed call, and code knows the form that worked, that form takes its place."""
+    """Where code knows the exact form that worked, it takes the place of a vaguer placeholder in the rule's call."""
     for name in recovery.changed:
         if value := _wrapped(recovery, name):
             form = json.dumps(f"<{name}>".join(value.split(recovery.fixed.args[name])), ensure_ascii=False)
             if form not in rule:
-                rule = rule.replace(f'"{name}": "<{name}>"', f'"{name}": {form}')
+                rule = f'"{name}": {form}'.join(re.split(rf'"{re.escape(name)}": ?"<[^"]*"', rule))
     return rule
 
 

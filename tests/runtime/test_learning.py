@@ -76,8 +76,9 @@ def test_a_rule_that_says_nothing_of_the_cure_goes_back(open_grove):
     assert rules(grove.skills.list()[0].body) == rules_given[1:]
 
 
-def test_a_rule_that_shows_the_failed_call_is_given_the_one_that_worked(open_grove):
-    grove = open_grove(ScriptedModel(CURE | {"rule": 'Call track_parcel with {"code": "<code>"}.'}))
+@pytest.mark.parametrize("vague", ["<code>", "<the code, as PX-NNNN>"])
+def test_a_rule_that_shows_a_vague_call_is_given_the_one_that_worked(open_grove, vague):
+    grove = open_grove(ScriptedModel(CURE | {"rule": f'Call track_parcel with {{"code": "{vague}"}}.'}))
     assert rules(grove.learn(recovered()).revision.skill.body) == ['Call track_parcel with {"code": "PX-<code>"}.']
 
 

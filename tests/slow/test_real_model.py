@@ -20,9 +20,9 @@ def skillgrove(*args):
 
 
 def test_the_demo_learns_a_skill_and_is_then_served_it():
-    first, *_, last = json.loads(skillgrove("demo", "learn", "--rounds", "6", "--json"))["rounds"]
-    assert (first["served"], bool(last["served"])) == ([], True)
-    assert last["failed_calls"] < first["failed_calls"]
+    first, *later = json.loads(skillgrove("demo", "learn", "--rounds", "6", "--json"))["rounds"]
+    assert (first["served"], first["failed_calls"] > 0) == ([], True)
+    assert any(played["served"] and played["right"] and not played["failed_calls"] for played in later)
 
 
 def test_learning_works_through_an_openai_compatible_server(open_grove):
