@@ -93,7 +93,7 @@ def _text(blocks: list[Mapping[str, Any]]) -> str:
 
 def _call(call: Mapping[str, Any]) -> ToolCall:
     function = call.get("function") or call
-    args = next((function[key] for key in ("args", "arguments", "input") if function.get(key)), {})
+    args: Any = next((function[key] for key in ("args", "arguments", "input") if function.get(key)), {})
     if isinstance(args, str):
         try:
             args = json.loads(args)

@@ -1,10 +1,12 @@
 """Keep the library in step with people's folders and with the clock."""
 
+import math
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from skillgrove.adapters.skill_files import last_change
@@ -15,6 +17,7 @@ from skillgrove.nodes.publish.sources import read_sources
 from skillgrove.nodes.services import Services
 
 _LEAST_PAUSE = _CLOCK_SLACK = 2.0
+_SLICE = 0.05
 _PAUSE_FACTOR = 100  # a large library is looked over less often, so that this takes 1% of a core at most
 
 
@@ -23,6 +26,7 @@ class Upkeep:
         self._services = services
         self._started_in: int | None = None
         self._stopped, self._busy = threading.Event(), threading.Lock()
+        self._scan: Iterator[str] = iter(())
 
     def start(self, also: Callable[[], None]) -> None:
         """Go round in the background from now on."""
@@ -42,29 +46,32 @@ class Upkeep:
             try:
                 also()
                 if self._services.database_path.exists():
-                    self.run()
+                    self.run(seconds=_SLICE)
             except Exception as error:
                 warn_once(f"The library's upkeep failed: {error}")
             pause = max(_LEAST_PAUSE, (time.monotonic() - began) * _PAUSE_FACTOR)
 
-    def run(self) -> None:
+    def run(self, seconds: float = math.inf) -> None:
+        """Given `seconds`, the look over the skills folder stops after so long, and goes on next time."""
         with self._busy:
             store = self._services.store
             read_sources(self._services)
-            self._take_in_edits()
+            scan, deadline = self._scan if seconds < math.inf else iter(()), time.monotonic() + seconds
+            self._scan = scan if next(scan, None) else self._take_in_edits()
+            for _ in takewhile(lambda _: time.monotonic() < deadline, self._scan):
+                pass
             decide_overdue(self._services)
             store.erasure.expire(self._services.settings.retention_days)
             store.index.sync()
             store.folder.sync(everything=True)
 
-    def _take_in_edits(self) -> None:
+    def _take_in_edits(self) -> Iterator[str]:
         """Only folders that were written to since any process last looked are read."""
         store, began = self._services.store, time.time()
         mark = store.home / "skills.seen"
         since = mark.stat().st_mtime - _CLOCK_SLACK if mark.exists() else 0
         for entry in list(os.scandir(store.folder.root)) if store.folder.root.is_dir() else ():
-            if self._stopped.is_set() and threading.current_thread().daemon:
-                return
+            yield entry.name
             with suppress(FileNotFoundError):  # it is being replaced
                 if entry.is_dir() and not entry.name.startswith(".") and last_change(entry.path) >= since:
                     take_in_edit(self._services, Path(entry.path))

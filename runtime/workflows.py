@@ -76,7 +76,8 @@ class Workflows:
 
     def _redact(self, given: Any) -> Any:
         redact = self._services.redact
-        if not isinstance(given, dict) or not any(given.get(key) for key in ("messages", "trace_id", "text")):
+        # An empty input is how LangGraph draws a graph.
+        if not isinstance(given, dict) or (given and given.keys().isdisjoint(("messages", "trace_id", "text"))):
             raise InputError('A graph takes a dict: {"messages": [...]} for learn, {"text": "..."} for publish.')
         # Both keys are always written, so that neither is left over from an earlier run on the thread.
         outcome = Outcome.of(given.get("outcome"))

@@ -43,7 +43,7 @@ def records(file: Path) -> Iterator[Record]:
     """JSON Lines are read one at a time, and a bad one stops no other."""
     try:
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as data:
-            text = io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), errors="surrogateescape")  # type: ignore[arg-type]
+            text = io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), errors="surrogateescape")
             first = next((line for line in _lines(text) if line.strip()), "")
             text.seek(0)
             opens_a_document = first.strip() in ("[", "{") or (

@@ -22,6 +22,8 @@ from skillgrove.nodes.services import Services
 def receive(state: PublishState, services: Services) -> PublishState:
     """Make a proposal of a skill's text. Another graph hands one over ready."""
     if (text := state.get("text")) is None:
+        if not state.get("proposal") or state.get("revision_id") == (state["proposal"] or {})["id"]:
+            raise InputError('There is nothing to publish. The input is {"text": "a whole SKILL.md"}.')
         return {"problem": None}
     fresh: PublishState = {
         "text": None,

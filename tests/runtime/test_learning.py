@@ -254,6 +254,14 @@ def test_learning_without_a_model_says_how_to_give_one(grove):
         grove.learn(recovered())
 
 
+def test_the_graphs_can_be_drawn_and_refuse_an_input_that_they_cannot_use(grove):
+    for graph in (grove.graphs.learn, grove.graphs.publish):
+        assert "safety_gate" in graph.get_graph(xray=True).draw_mermaid()
+        for given in ({}, {"mesages": []}, "text"):
+            with pytest.raises(InputError):
+                graph.invoke(given, config(thread_id="t"))
+
+
 def test_the_graph_can_be_stepped_through_and_holds_no_transcript(open_grove):
     graph, thread = open_grove(ScriptedModel(CURE)).graphs.learn, config(thread_id="t")
     graph.invoke({"messages": recovered()}, thread, interrupt_before=["review"])

@@ -10,6 +10,7 @@ from skills_ref import validate
 
 from skillgrove import ConflictError, Grove, InputError, NotFoundError, SettingsError, StoreError
 from tests.kit import bytes_under, names, prompt_for, publish, skill_text, write_skill
+from tests.slow.servers import until
 
 
 def statuses(added):
@@ -161,6 +162,12 @@ def test_an_edit_in_the_skills_folder_waits_and_is_neither_served_nor_overwritte
     assert "+++ notes.md" in grove.skills.diff(grove.skills.pending()[0].id)
     grove.skills.approve(grove.skills.pending()[0].id)
     assert "AGAIN" in prompt_for(grove, "Brew green tea")
+
+
+def test_an_edit_in_the_folder_is_noticed_in_the_background(grove, home):
+    versions(grove, "- One")
+    write_skill(home / "skills", body="- EDITED")
+    assert until(lambda: grove.metrics().pending) == 1
 
 
 def test_going_back_to_an_old_text_in_the_folder_is_an_edit_too(grove, home):
