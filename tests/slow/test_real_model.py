@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
+from skillgrove import chat_model
 from tests.kit import recovered
 from tests.slow.servers import serving
 
@@ -32,7 +33,9 @@ def test_learning_works_through_an_openai_compatible_server(open_grove):
         serving([sys.executable, "-m", "llama_cpp.server", "--model", weights, "--n_threads", 2, "--seed", 1]) as url,
         patch.dict(os.environ, OPENAI_BASE_URL=f"{url}/v1", OPENAI_API_KEY="unused"),
     ):
-        grove = open_grove("openai:local")
+        # This server takes no JSON schema, and a model so small needs at least its JSON mode.
+        json_mode = {"response_format": {"type": "json_object"}}
+        grove = open_grove(chat_model("openai:local", temperature=0, extra_body=json_mode))
         grove.learn(recovered())
         assert "PX-" in grove.skills.list()[0].body
         assert grove.metrics().usage["cure"].input_tokens > 100
