@@ -132,8 +132,7 @@ class Grove:
 
     def served(self, messages: object) -> list[StoredSkill]:
         """The skills that a thread was shown in full, or loaded. Takes its messages, or an agent's result."""
-        found = map(self._services.store.revisions.servable, Stamp.all_shown(read_messages(messages)))
-        return [skill for skill in found if skill]
+        return self._services.store.revisions.all_servable(Stamp.all_shown(read_messages(messages)))
 
     def learn(
         self, run: object, outcome: object = None, *, user_id: str | None = None, app: str | None = None

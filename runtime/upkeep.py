@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import takewhile
 from pathlib import Path
 
 from skillgrove.adapters.skill_files import last_change
@@ -56,10 +55,12 @@ class Upkeep:
         with self._busy:
             store = self._services.store
             read_sources(self._services)
-            scan, deadline = self._scan if seconds < math.inf else iter(()), time.monotonic() + seconds
-            self._scan = scan if next(scan, None) else self._take_in_edits()
-            for _ in takewhile(lambda _: time.monotonic() < deadline, self._scan):
-                pass
+            if seconds == math.inf or next(self._scan, None) is None:
+                self._scan = self._take_in_edits()
+            deadline = time.monotonic() + seconds
+            for _ in self._scan:
+                if time.monotonic() >= deadline:
+                    break
             decide_overdue(self._services)
             store.erasure.expire(self._services.settings.retention_days)
             store.index.sync()

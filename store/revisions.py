@@ -1,7 +1,7 @@
 """Read skills and their revisions."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -140,6 +140,10 @@ class Revisions:
     def servable(self, revision_id: str) -> StoredSkill | None:
         """A revision that is or was active, and has not been withdrawn."""
         return next((StoredSkill(self, *row) for row in self._database.run(_SERVABLE, id=revision_id)), None)
+
+    def all_servable(self, revision_ids: Iterable[str]) -> list[StoredSkill]:
+        """Those of the revisions that can still be served, in the order given."""
+        return list(filter(None, map(self.servable, revision_ids)))
 
     def count_active(self) -> int:
         return int(self._rows(select(func.count(skills.c.active_id)))[0][0])

@@ -78,7 +78,7 @@ def _keeps_failing(services: Services, run: Signals, recovery: Recovery, lesson:
 def _related(services: Services, run: Signals) -> list[str]:
     """The skills that the run was served, then those nearest to its request and its tools."""
     read = services.store.revisions
-    served = [skill.name for revision_id in run.trace.served[-2:] if (skill := read.servable(revision_id))]
+    served = [skill.name for skill in read.all_servable(run.trace.served[-2:])]
     asked = " ".join(m.text for m in run.trace.messages if m.type == "human")
     hits = services.store.index.search(
         f"{asked} {' '.join(run.tools)}", run.scope, _MOST_SKILLS, read.version(), wait=True

@@ -22,20 +22,19 @@ _RECENT_LESSONS = 500
 
 def reconcile(state: LearnState, services: Services) -> LearnState:
     """No model is asked. The same job goes into the same skill, and a rule that is there already is dropped."""
-    run, store = signals(state, services), services.store
     if not state.get("draft"):
         return {"proposal": None}
+    run, store = signals(state, services), services.store
     draft, version = Draft.model_validate(state["draft"]), store.revisions.version()
     _drop_known(services, draft, run)
     proposal = None
     if draft.lessons or draft.removes or draft.retire:
         hits = store.index.search(draft.skill.text, draft.scope, _CANDIDATES, version, wait=True)
-        recalled = [skill.name for i in state["related"] if (skill := store.revisions.servable(i))]
+        recalled = [skill.name for skill in store.revisions.all_servable(state["related"])]
         names = list(dict.fromkeys([draft.skill.name, *recalled, *(hit.name for hit in hits)]))
         proposal = _propose(services, draft, run, store.revisions.named(draft.scope, names))
     if proposal is None:
-        nothing: LearnState = {"status": "nothing", "revision_id": None, "reasons": ["the run holds nothing new"]}
-        return {"proposal": None, **nothing}
+        return {"proposal": None, "status": "nothing", "revision_id": None, "reasons": ["the run holds nothing new"]}
 
     texts = {edit.text for edit in proposal.edits}
     lessons = [lesson for lesson in draft.lessons if lesson.text in texts]
@@ -70,7 +69,7 @@ def _drop_known(services: Services, draft: Draft, run: Signals) -> None:
 def _propose(services: Services, draft: Draft, run: Signals, candidates: list[StoredSkill]) -> Proposal | None:
     """A run changes only its own scope. What it adds to a wider skill is kept beside it, under the same name."""
     read, scope = services.store.revisions, draft.scope
-    served = {skill.name for revision_id in run.trace.served if (skill := read.servable(revision_id))}
+    served = {skill.name for skill in read.all_servable(run.trace.served)}
     target = fitting.target(draft, candidates)
     if not (target and target.name in served):
         draft.replaces, draft.removes, draft.retire = {}, [], False

@@ -22,7 +22,7 @@ _RECENT_LESSONS = 200
 def review(state: LearnState, services: Services) -> LearnState:
     """One short call for each overcome error, which sees nothing else of the run; and one for the run, if need be."""
     run, store = signals(state, services), services.store
-    skills = [skill for revision_id in state["related"] if (skill := store.revisions.servable(revision_id))]
+    skills = store.revisions.all_servable(state["related"])
     drafting = Drafting(run, known=" ".join(skill.text for skill in skills))
     if state.get("draft") and not state["reviews"]:
         drafting.draft = Draft.model_validate(state["draft"])
@@ -65,7 +65,7 @@ def _review_run(
     state: LearnState, services: Services, run: Signals, skills: list[StoredSkill], lessons: list[Lesson]
 ) -> NewRules:
     trace = run.trace
-    served = {skill.name for i in trace.served if (skill := services.store.revisions.servable(i))}
+    served = {skill.name for skill in services.store.revisions.all_servable(trace.served)}
     # Only a run that was given a skill, and still went wrong, is evidence against it.
     may_change = run.troubled and any(skill.name in served for skill in skills)
     room = min(
