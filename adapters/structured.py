@@ -1,12 +1,10 @@
 """The one way in which a learning model is called: for a typed answer, with timeout, retry and repair."""
 
-import contextvars
 import json
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from langchain_core.callbacks import BaseCallbackHandler
@@ -18,7 +16,8 @@ from langchain_core.outputs import LLMResult
 from langchain_core.runnables.config import ensure_config, merge_configs
 from pydantic import BaseModel, ValidationError
 
-from skillgrove.domain.errors import ModelCallError
+from skillgrove.adapters.deadline import within
+from skillgrove.domain.errors import ModelCallError, UnusableReplyError
 from skillgrove.domain.records import Usage
 from skillgrove.domain.words import clip
 
@@ -27,6 +26,7 @@ Answer = TypeVar("Answer", bound=BaseModel)
 _RETRIES = 2
 _REPAIRS = 1
 _LONGEST_WAIT = 60
+_SLOW = "raise model_timeout if the model is just slow"
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Caller:
             else:
                 self.meter(usage_of(messages, reply), answer)
                 return answer
-        raise ModelCallError(
+        raise UnusableReplyError(
             f"The model's reply cannot be used ({problem}): {clip(text, 200)!r}. Try a stronger model."
         )
 
@@ -66,7 +66,7 @@ class Caller:
         while True:
             self.before()
             try:
-                return _within(self.timeout, self._once, messages, schema if constrained else None)
+                return within(self.timeout, partial(self._once, messages, schema if constrained else None), _SLOW)
             except ContextOverflowError:
                 raise
             except Exception as error:
@@ -106,24 +106,6 @@ class _LastReply(BaseCallbackHandler):
 
     def on_llm_end(self, response: LLMResult, **_: Any) -> None:
         self.reply = getattr(response.generations[0][0], "message", None)
-
-
-def _within(seconds: float, call: Callable[..., AIMessage], *args: Any) -> AIMessage:
-    """Not every model has a timeout. A daemon thread can be left behind, where a pool's would hold up the exit."""
-    result: Future[AIMessage] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(call(*args))
-        except BaseException as error:
-            result.set_exception(error)
-
-    thread = threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True, name="skillgrove-model")
-    thread.start()
-    thread.join(seconds)
-    if not result.done():
-        raise TimeoutError(f"no answer in {seconds:g} s; raise model_timeout if the model is just slow")
-    return result.result()
 
 
 def _json_in(text: str) -> Any:

@@ -9,13 +9,17 @@ import typer
 
 from skillgrove.cli.operations import print_metrics
 from skillgrove.cli.session import Json, Model, console, print_json, say
+from skillgrove.domain.display import as_text
 
 if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+    from skillgrove import Grove
     from skillgrove.examples.learn_demo import Round
 
 app = typer.Typer(help="Watch an agent learn, on a real model.")
 
-DEMO_HOME = Path(".skillgrove-demo")
+DEMO_HOME, EVOLVE_HOME = Path(".skillgrove-demo"), Path(".skillgrove-demo-evolve")
 
 
 @app.callback(invoke_without_command=True)
@@ -34,14 +38,9 @@ def learn(
     json: Json = False,
 ) -> None:
     """An agent meets its tools' errors, a skill is written from the trace, and later rounds are served it."""
-    from skillgrove import chat_model
     from skillgrove.examples import learn_demo, warehouse
 
-    logging.getLogger("skillgrove.adapters.local").setLevel(logging.INFO)
-    home = learn_demo.claim_home(home or context.obj or DEMO_HOME, clean=clean)
-    name = model or learn_demo.demo_model()
-    chat = chat_model(name)
-    grove = context.with_resource(learn_demo.demo_grove(chat, home))
+    name, chat, grove = _open(context, model, home or context.obj or DEMO_HOME, clean=clean)
     tasks = islice(warehouse.tasks(seed=grove.metrics().traces), rounds)
     played = learn_demo.rounds(warehouse.assistant(chat, [grove.middleware()]), tasks, grove)
     if json:
@@ -53,7 +52,7 @@ def learn(
             }
         )
         return
-    say(f"Model: {name}. Library: {home}, {'warm' if grove.skills.list() else 'empty'}.")
+    say(f"Model: {name}. Library: {grove.settings.home}, {'warm' if grove.skills.list() else 'empty'}.")
     for number in range(1, rounds + 1):
         with console().status("The reviewer reads the last trace, and then the agent answers"):
             result = next(played)
@@ -66,6 +65,42 @@ def learn(
         say(f"A review failed: {job.error}", "red")
     say("The gates", "bold")
     print_metrics(grove.metrics())
+
+
+@app.command()
+def evolve(
+    context: typer.Context,
+    model: Model = None,
+    seed: Annotated[int, typer.Option(help="Draws the split, and seeds the local model.")] = 0,
+    home: Annotated[
+        Path | None, typer.Option(help="The demo's own library. It is emptied first.", show_default=str(EVOLVE_HOME))
+    ] = None,
+    json: Json = False,
+) -> None:
+    """A policy assistant rewrites its flawed skill, and the gain is measured on topics that it never saw."""
+    from skillgrove.examples.policy import demo
+
+    name, chat, grove = _open(context, model, home or context.obj or EVOLVE_HOME, clean=True, seed=seed)
+    evolved = demo.evolve(grove, chat, seed)
+    if not json:
+        say(f"Model: {name}. Library: {grove.settings.home}.\n\n{evolved}\n")
+    reported = demo.report(grove, chat, evolved.before, evolved.text)
+    if json:
+        return print_json({"evolve": evolved, "report": reported})
+    shown = [section for section in reported.sections() if section.title != "Diff"]
+    return say(f"V0 against V1, on questions that steered nothing\n\n{as_text(shown)}")
+
+
+def _open(
+    context: typer.Context, model: str | None, home: Path, *, clean: bool, seed: int | None = None
+) -> tuple[str, "BaseChatModel", "Grove"]:
+    from skillgrove import chat_model
+    from skillgrove.examples.home import claim_home, demo_grove, demo_model
+
+    logging.getLogger("skillgrove.adapters.local").setLevel(logging.INFO)
+    home, name = claim_home(home, clean=clean), model or demo_model()
+    chat = chat_model(name, **({"seed": seed} if name.startswith("local") else {}))
+    return name, chat, context.with_resource(demo_grove(chat, home))
 
 
 def _print_round(number: int, played: "Round") -> None:

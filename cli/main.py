@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from skillgrove.cli import approvals, demo, operations, skills, traces
-from skillgrove.cli.session import clean
+from skillgrove.cli import approvals, demo, evolve, operations, skills, traces
 from skillgrove.domain.errors import SkillgroveError
+from skillgrove.domain.words import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(demo.app, name="demo")
@@ -18,6 +18,8 @@ app.add_typer(skills.app, name="skills")
 app.add_typer(traces.app, name="traces")
 app.add_typer(operations.jobs, name="jobs")
 app.command()(traces.learn)
+app.add_typer(evolve.app)
+app.add_typer(evolve.runs, name="runs")
 app.add_typer(approvals.app)
 app.add_typer(operations.app)
 
@@ -38,5 +40,5 @@ def main() -> None:
     try:
         app()
     except (SkillgroveError, OSError) as error:
-        print(f"skillgrove: {clean(' '.join(str(error).split()))}", file=sys.stderr)
+        print(f"skillgrove: {printable(' '.join(str(error).split()))}", file=sys.stderr)
         sys.exit(1)

@@ -1,9 +1,9 @@
 """What all commands share: their options, their library, and how they print."""
 
 import json
-import re
 import time
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +11,7 @@ import typer
 
 from skillgrove.domain.errors import InputError
 from skillgrove.domain.text import decode
+from skillgrove.domain.words import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -24,11 +25,11 @@ User = Annotated[str | None, typer.Option(help="Act in this user's scope.")]
 App = Annotated[str | None, typer.Option("--app", help="Act in this app's scope.")]
 By = Annotated[str | None, typer.Option(help="Who does this.", show_default="you")]
 Note = Annotated[str, typer.Option(help="Why, for the audit trail.", show_default=False)]
+Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day, which counts whole.")]
 Limit = Annotated[int, typer.Option(min=1, help="Show the latest so many.")]
 Model = Annotated[str | None, typer.Option(help="provider:name, local or local:PATH.gguf.")]
 
 _MOST_FRAMED_ROWS = 200
-_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 
 
 def open_grove(context: typer.Context, home: Path | None, model: str | None = None, *, workers: int = 0) -> "Grove":
@@ -49,11 +50,6 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def clean(text: object) -> str:
-    """Characters that would steer the terminal, or hide from a reviewer, are spelled out."""
-    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], str(text).replace("\r\n", "\n"))
-
-
 def console() -> "Console":
     from rich.console import Console
 
@@ -61,7 +57,7 @@ def console() -> "Console":
 
 
 def say(text: object = "", style: str | None = None) -> None:
-    console().print(clean(text), style=style, soft_wrap=True)
+    console().print(printable(text), style=style, soft_wrap=True)
 
 
 def print_json(data: Any) -> None:
@@ -74,7 +70,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], empty:
     """A long table, or one for a pipe, is plain tab-separated lines."""
     from rich.table import Column, Table
 
-    cells, out = [[clean(" ".join(str(cell).split())) for cell in row] for row in rows], console()
+    cells, out = [[printable(" ".join(str(cell).split())) for cell in row] for row in rows], console()
     if not cells:
         say(empty)
     elif len(cells) > _MOST_FRAMED_ROWS or not out.is_terminal:
@@ -90,7 +86,7 @@ def print_diff(diff: str) -> None:
     from rich.text import Text
 
     styles = {"+": "green", "-": "red", "@": "cyan"}
-    lines = (Text(line, styles.get(line[:1], "")) for line in clean(diff).split("\n"))
+    lines = (Text(line, styles.get(line[:1], "")) for line in printable(diff).split("\n"))
     console().print(Text("\n").join(lines), soft_wrap=True)
 
 

@@ -9,6 +9,7 @@ from typer import Context
 from skillgrove.cli.session import (
     App,
     By,
+    Day,
     Home,
     Json,
     Limit,
@@ -30,6 +31,11 @@ TracePath = Annotated[Path, typer.Argument(help="A JSON or JSON Lines file, gzip
 def list_(
     context: Context,
     thread: Annotated[str | None, typer.Option(help="Only this thread's.")] = None,
+    skill: Annotated[str | None, typer.Option(help="Only those that were served this skill.")] = None,
+    since: Day = None,
+    until: Day = None,
+    min_score: float | None = None,
+    max_score: float | None = None,
     limit: Limit = 50,
     home: Home = None,
     user: User = None,
@@ -37,7 +43,17 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the latest runs."""
-    traces = open_grove(context, home).traces.list(user_id=user, app=app, thread_id=thread, limit=limit)
+    traces = open_grove(context, home).traces.list(
+        user_id=user,
+        app=app,
+        thread_id=thread,
+        skill=skill,
+        since=since and since.date(),
+        until=until and until.date(),
+        min_score=min_score,
+        max_score=max_score,
+        limit=limit,
+    )
     rows = [
         (
             t.id,

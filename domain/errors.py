@@ -33,9 +33,25 @@ class TokenCapError(SkillgroveError):
     """Learning has spent its tokens for the day."""
 
 
+class BudgetSpentError(SkillgroveError):
+    """The next step might not fit the run's budget. `limit` says which part of it."""
+
+    def __init__(self, limit: str) -> None:
+        super().__init__(f"The budget's {limit} are spent. Raise them, and run it again.")
+        self.limit = limit
+
+
+class HarnessError(SkillgroveError):
+    """Too many rollouts failed for a reason outside the skill. The run can be resumed."""
+
+
 class ModelCallError(SkillgroveError):
     """The learning model gave no usable answer."""
 
     def __init__(self, message: str, *, retryable: bool = True) -> None:
         super().__init__(message)
         self.retryable = retryable
+
+
+class UnusableReplyError(ModelCallError):
+    """The model answered, and not with what it was asked for."""

@@ -25,6 +25,11 @@ def shown(skill: Skill, paths: Sequence[str], *, limit: int = SHOWN_BYTES, updat
     return f'<skill name="{skill.name}"{replaces}>\n{_inert(body)}\n</skill>'
 
 
+def is_whole(skill: Skill, paths: Sequence[str]) -> bool:
+    """Whether `shown` leaves nothing to load."""
+    return not paths and len(skill.body.encode()) <= SHOWN_BYTES
+
+
 def listing(skills: Sequence[Skill]) -> str:
     if not skills:
         return ""

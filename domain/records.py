@@ -54,6 +54,21 @@ class Usage(BaseModel):
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: getattr(self, name) + getattr(other, name) for name in Usage.model_fields})
+
+
+class Run(BaseModel):
+    """One run of evolve, compare or build."""
+
+    id: str
+    kind: str
+    subject: str = Field(description="The skill, or the goal.")
+    thread_id: str
+    created_at: float
+    ended_at: float | None
+    outcome: str | None = Field(description="Its verdict or status, once it has one.")
+
 
 class Metrics(BaseModel):
     """Counters that last across restarts."""

@@ -73,6 +73,14 @@ class Skill:
         return Skill(skill_name(title or default_name), description, text, files)
 
     @staticmethod
+    def lenient(text: str, name: str) -> "Skill":
+        """A SKILL.md, or bare instructions, under this name."""
+        try:
+            return Skill.parse(text, default_name=name).renamed(name)
+        except InputError:
+            return Skill(name, "", text)
+
+    @staticmethod
     def compose(name: str, description: str, body: str, metadata: dict[str, str] | None = None) -> "Skill":
         """Write a new skill."""
         fields = {"name": skill_name(name), "description": description.strip()}

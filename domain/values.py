@@ -35,8 +35,8 @@ def mask_values(text: str, run: Signals, *, known: str = "") -> str:
     # An error's bare figures and examples are the tool's contract: "at most 100", "such as A-123".
     contract = {token for token in _TOKEN.findall(errors) if token.isdigit() and len(token) < 5}
     contract |= set(_TOKEN.findall(" ".join(_EXAMPLE.findall(errors))))
-    values = _literals(" ".join([errors, *results])) - contract
-    values |= {value for value in _literals(said) if len(value) > 2} - (contract - set(passed))
+    values = literals(" ".join([errors, *results])) - contract
+    values |= {value for value in literals(said) if len(value) > 2} - (contract - set(passed))
     # Whatever the agent passed on from the request is this run's subject, in any case and however it was wrapped.
     asked = set(tokens(said)) - STOP_WORDS
     short = [parts for parts in map(tokens, passed) if len(parts) < 4]
@@ -78,7 +78,7 @@ def unknown_names(text: str, run: Signals, *, known: str = "") -> list[str]:
     return [name for name in named if name not in seen]
 
 
-def _literals(text: str) -> set[str]:
+def literals(text: str) -> set[str]:
     """E-mail addresses, tokens with digits in them, and full names."""
     found = {token for token in _TOKEN.findall(text) if 1 < len(token) < 200 and re.search(r"[\d@]", token)}
     names = {" ".join(pair) for pair in _FULL_NAME.findall(text) if STOP_WORDS.isdisjoint(map(str.lower, pair))}

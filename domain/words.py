@@ -14,6 +14,7 @@ STOP_WORDS = frozenset(
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ing|ies|ied|es|ed|(?<!s)s|e|y)$")
 
 
@@ -56,3 +57,13 @@ def clip(text: str, limit: int) -> str:
         return text
     keep = max(limit - 32, 4)
     return f"{text[: keep - keep // 4]} [{len(text) - keep:,} characters cut] {text[-(keep // 4) :]}"
+
+
+def folded(text: str) -> str:
+    """The text without what people vary freely: case, spacing and the forms of a character."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+
+
+def printable(text: object) -> str:
+    """Characters that would steer a terminal, or hide from a reviewer, are spelled out."""
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], str(text).replace("\r\n", "\n"))

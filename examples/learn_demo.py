@@ -1,44 +1,16 @@
 """Rounds of similar tasks, with learning between them."""
 
-import os
-import shutil
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from langchain_core.exceptions import ModelError
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.graph.state import CompiledStateGraph
 
-from skillgrove import Grove, ModelCallError, Settings, SettingsError
+from skillgrove import Grove, ModelCallError
 from skillgrove.examples.warehouse import Task
-
-_MARK = "demo"
-
-
-def demo_model() -> str:
-    """The user's model if one is set up, and otherwise the local one."""
-    return Settings.load().model or ("openai:gpt-5-mini" if os.environ.get("OPENAI_API_KEY") else "local")
-
-
-def claim_home(home: Path, *, clean: bool) -> Path:
-    """A demo neither writes to nor deletes a folder that a demo did not make."""
-    if home.exists() and any(home.iterdir()) and not (home / _MARK).exists():
-        raise SettingsError(f"{home} was not made by a demo. Give --home a new folder.")
-    if clean and home.exists():
-        shutil.rmtree(home)
-    return home
-
-
-def demo_grove(model: BaseChatModel, home: Path) -> Grove:
-    """Whatever the user's settings say, the demo keeps to its own database and asks nobody."""
-    grove = Grove(model, home=home, database=f"sqlite:///{home / 'skillgrove.db'}", sources=(), approval="auto")
-    grove.metrics()  # makes the folder
-    (home / _MARK).touch()
-    return grove
 
 
 @dataclass(frozen=True)

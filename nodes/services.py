@@ -1,18 +1,20 @@
 """What nodes are given: the settings, the store, the model and the user's own callables."""
 
+import math
 import os
 import threading
 import uuid
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel
 
 from skillgrove.adapters.skill_files import read_skill
 from skillgrove.domain.errors import SettingsError, StoreError, TokenCapError
+from skillgrove.domain.evolve.budget import Purse
 from skillgrove.domain.gates import Approval, Gate, name_of
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.records import Usage
@@ -24,6 +26,8 @@ from skillgrove.store.store import Store
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
+
+_CHARS_A_TOKEN = 4
 
 Answer = TypeVar("Answer", bound=BaseModel)
 Node = Callable[[Any, "Services"], Any]
@@ -39,6 +43,7 @@ class Services:
     given_approval: Approval | None = None
     gates: Sequence[Gate] = ()
     scanner: Callable[[str], Iterable[str]] | None = None
+    live: dict[str, Any] = field(default_factory=dict, init=False)  # by run, the objects that no checkpoint can hold
     _store: Store | None = field(default=None, init=False)
     _opening: threading.Lock = field(default_factory=threading.Lock, init=False)
 
@@ -98,29 +103,43 @@ class Services:
         return self.store.spend.today() >= self.settings.daily_tokens
 
     def ask(self, role: str, schema: type[Answer], trace_id: str, turn: int, **values: object) -> Answer:
+        """A role's answer about a trace, within the daily cap."""
+        return self.consult(self._model, role, schema, trace_id, turn, values, None)
+
+    def consult(
+        self,
+        model: "BaseChatModel",
+        role: str,
+        schema: type[Answer],
+        subject_id: str,
+        turn: object,
+        values: Mapping[str, object],
+        purse: Purse | None,
+    ) -> Answer:
         """A role's answer. It is metered, and kept, so that a replay of the same turn pays nothing."""
         from skillgrove.adapters.structured import Caller
         from skillgrove.prompts.loader import prompt
 
         messages = [m.model_copy(update={"content": self.redact.text(m.text)}) for m in prompt(role, **values)]
         prompt_id, spend = derive_id(turn, [message.content for message in messages]), self.store.spend
-        if kept := spend.reply(trace_id, prompt_id):
+        if kept := spend.reply(subject_id, prompt_id):
             return schema.model_validate_json(kept)
+        # A reply may be as long as its prompt, where it is a rewrite.
+        most = 2 * sum(len(message.text) for message in messages) // _CHARS_A_TOKEN
 
         def clean(answer: BaseModel) -> Answer:
             return schema.model_validate(self.redact.data(answer.model_dump()))
 
         def meter(usage: Usage, answer: BaseModel | None) -> None:
-            spend.record(
-                prompt_id + uuid.uuid4().hex[:8],
-                role,
-                trace_id,
-                usage,
-                clean(answer).model_dump_json() if answer else None,
-            )
+            reply = clean(answer).model_dump_json() if answer else None
+            if purse:
+                purse.add(usage.tokens)
+            spend.record(prompt_id + uuid.uuid4().hex[:8], role, subject_id, usage, reply, daily=purse is None)
 
-        caller = Caller(self._model, self.settings.model_timeout, self.settings.retry_seconds, self._may_call, meter)
-        return clean(caller.ask(messages, schema))
+        timeout = min(self.settings.model_timeout, purse.seconds_left if purse else math.inf)
+        before = partial(purse.check, most) if purse else self._may_call
+        with purse.paying(most) if purse else nullcontext():
+            return clean(Caller(model, timeout, self.settings.retry_seconds, before, meter).ask(messages, schema))
 
     def _may_call(self) -> None:
         with self.store.database.write():  # fails if the job has been cancelled

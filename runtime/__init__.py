@@ -10,15 +10,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from skillgrove.adapters.case_files import read_cases as read_cases
     from skillgrove.adapters.models import chat_model as chat_model
     from skillgrove.adapters.traces.reader import read_traces as read_traces
     from skillgrove.domain.errors import ConflictError as ConflictError
+    from skillgrove.domain.errors import HarnessError as HarnessError
     from skillgrove.domain.errors import InputError as InputError
     from skillgrove.domain.errors import ModelCallError as ModelCallError
     from skillgrove.domain.errors import NotFoundError as NotFoundError
     from skillgrove.domain.errors import SettingsError as SettingsError
     from skillgrove.domain.errors import SkillgroveError as SkillgroveError
     from skillgrove.domain.errors import StoreError as StoreError
+    from skillgrove.domain.evolve.answers import Answer as Answer
+    from skillgrove.domain.evolve.budget import Budget as Budget
+    from skillgrove.domain.evolve.cases import Case as Case
+    from skillgrove.domain.evolve.options import EvolveOptions as EvolveOptions
+    from skillgrove.domain.evolve.report import EvolveReport as EvolveReport
     from skillgrove.domain.revision import Finding as Finding
     from skillgrove.domain.revision import Proposal as Proposal
     from skillgrove.domain.revision import Revision as Revision
@@ -29,17 +36,26 @@ if TYPE_CHECKING:
     from skillgrove.domain.trace import Outcome as Outcome
     from skillgrove.domain.trace import Trace as Trace
     from skillgrove.grove import Grove as Grove
+    from skillgrove.standalone import evolve_text as evolve_text
 
 _MODULES = {
+    "adapters.case_files": "read_cases",
     "adapters.models": "chat_model",
     "adapters.traces.reader": "read_traces",
-    "domain.errors": "ConflictError InputError ModelCallError NotFoundError SettingsError SkillgroveError StoreError",
+    "domain.errors": "ConflictError HarnessError InputError ModelCallError NotFoundError SettingsError "
+    "SkillgroveError StoreError",
+    "domain.evolve.answers": "Answer",
+    "domain.evolve.budget": "Budget",
+    "domain.evolve.cases": "Case",
+    "domain.evolve.options": "EvolveOptions",
+    "domain.evolve.report": "EvolveReport",
     "domain.revision": "Finding Proposal Revision",
     "domain.settings": "Settings",
     "domain.signals": "DefaultPolicy Signals",
     "domain.skill": "Skill",
     "domain.trace": "Outcome Trace",
     "grove": "Grove",
+    "standalone": "evolve_text",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 if not TYPE_CHECKING:

@@ -89,7 +89,7 @@ def structured_output(services: Services) -> Result:
 def tool_calls(services: Services) -> Result:
     request: list[BaseMessage] = [HumanMessage("Call the Echo tool with the word acorn.")]
     reply = services.require_model().bind_tools([Echo]).invoke(request)
-    services.store.spend.record(uuid.uuid4().hex, "doctor", "", usage_of(request, reply), None)
+    services.store.spend.record(uuid.uuid4().hex, "doctor", "", usage_of(request, reply), None, daily=True)
     if not any(call["name"] == "Echo" for call in reply.tool_calls):
         return "failed", "the model answered without calling the tool. An agent on it cannot use tools."
     return "ok", "a tool call came back"

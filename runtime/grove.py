@@ -2,7 +2,7 @@
 
 import atexit
 import contextvars
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -13,12 +13,14 @@ from skillgrove.domain.records import Check, Job, LearnReport, Metrics
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.settings import Settings
 from skillgrove.domain.signals import Policy
+from skillgrove.domain.skill import Skill
 from skillgrove.domain.stamp import Stamp
 from skillgrove.domain.trace import Outcome, read_messages
 from skillgrove.metrics import read_metrics
 from skillgrove.nodes.publish.sources import read_sources
 from skillgrove.nodes.services import Services
 from skillgrove.recorder import Recorder
+from skillgrove.runs import Runs
 from skillgrove.skills import Skills, StrPath, someone
 from skillgrove.store.revisions import StoredSkill
 from skillgrove.traces import Jobs, Traces
@@ -31,8 +33,15 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
 
+    from skillgrove.domain.evolve.budget import Budget
+    from skillgrove.domain.evolve.cases import Case
+    from skillgrove.domain.evolve.report import EvolveReport
+    from skillgrove.evolver import Progress
     from skillgrove.middleware import SkillMiddleware
+    from skillgrove.nodes.evolve.scorer import Score
     from skillgrove.workflows import Workflows
+
+    Cases = StrPath | Iterable[Case | Mapping[str, Any] | StrPath]
 
 
 class Grove:
@@ -89,6 +98,7 @@ class Grove:
         self._recorder = Recorder(self._services, self._worker.wake)
         self.skills = Skills(self._services, self._upkeep, self._resume_decided)
         self.traces, self.jobs = (Traces(self._services, self._recorder.flush), Jobs(self._services, self._worker.wake))
+        self.runs = Runs(self._services)
 
         read_sources(self._services)
         atexit.register(self.close)
@@ -146,6 +156,69 @@ class Grove:
 
         self._recorder.flush()
         return learn_now(self._services, self._worker, run, outcome, Scope(user_id=user_id, app=app))
+
+    def evolve(
+        self,
+        name: str,
+        *,
+        traces: Any = None,
+        cases: "Cases | None" = None,
+        agent: Any = None,
+        run: "Callable[[str, Case], Any] | str | None" = None,
+        score: "Score" = None,
+        budget: "Budget | None" = None,
+        seed: int = 0,
+        user_id: str | None = None,
+        app: str | None = None,
+        progress: "Progress" = True,
+        **options: Any,
+    ) -> "EvolveReport":
+        """Rewrite a skill from scored runs, and publish it if its gain holds on cases that steered nothing.
+
+        If the call is cut short, the same call takes it up again and repeats nothing.
+
+        Args:
+            name: The skill. One that does not exist is started from nothing.
+            traces: A path, or a list of traces. With no cases either, the recorded runs that were served the skill.
+            cases: A path, or a list of cases. Without them nothing is run, and the verdict is "untested".
+            agent: A compiled agent that has this library's middleware.
+            run: In place of an agent, a function from a skill's text and a case to an answer or messages.
+            score: "exact", "contains", "numeric", "judge", or a function of a case and an output.
+            budget: Hard limits. By default, `Budget()`.
+            progress: Whether to print progress to standard error, or a function that is given each line.
+            options: Described in `EvolveOptions`.
+        """
+        from skillgrove.evolver import evolve
+
+        self._recorder.flush()
+        given = {"traces": traces, "cases": cases, "agent": agent, "run": run, "score": score, "budget": budget}
+        scope, given = Scope(user_id=user_id, app=app), {**given, "seed": seed, **options}
+        return evolve(self._services, self.graphs.evolve, name, scope, given, progress, self._callbacks)
+
+    def compare(
+        self,
+        text_a: str | Skill | None,
+        text_b: str | Skill | None,
+        *,
+        cases: "Cases",
+        agent: Any = None,
+        run: "Callable[[str, Case], Any] | str | None" = None,
+        score: "Score" = None,
+        budget: "Budget | None" = None,
+        seed: int = 0,
+        user_id: str | None = None,
+        app: str | None = None,
+        progress: "Progress" = True,
+        **options: Any,
+    ) -> "EvolveReport":
+        """Is B better than A, on all the cases? It is the test that `evolve` ends with, and it changes no skill.
+
+        An empty text stands for no skill. The other arguments are those of `evolve`.
+        """
+        from skillgrove.evolver import compare
+
+        given = {"cases": cases, "agent": agent, "run": run, "score": score, "budget": budget, "seed": seed, **options}
+        return compare(self._services, [text_a, text_b], Scope(user_id=user_id, app=app), given, progress)
 
     def feedback(self, thread_id: object, *, score: float, note: str = "") -> None:
         """Report how a thread's latest run went, at any later time. A trace's id names an earlier run."""

@@ -58,7 +58,7 @@ def learn_now(services: Services, worker: Worker, given: object, outcome: object
         reason="; ".join(result["reasons"]),
         revision=store.revisions.find(result.get("revision_id")),
         trace_id=trace.id,
-        usage=Usage(**{name: sum(getattr(usage, name) for usage in spent) for name in Usage.model_fields}),
+        usage=sum(spent, Usage()),
     )
 
 

@@ -1,19 +1,21 @@
 """The seam between an agent and its library. Nothing that goes wrong here reaches the agent's run."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
 from langchain_core.language_models import LanguageModelInput
-from langchain_core.messages import AIMessage, AnyMessage, ToolMessage, convert_to_messages
+from langchain_core.messages import AIMessage, ToolMessage, convert_to_messages
 from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp
 
+from skillgrove.adapters.pin import Request, pinned
 from skillgrove.adapters.run_context import run_context
+from skillgrove.adapters.tools import described
 from skillgrove.domain.stamp import Stamp
 from skillgrove.domain.trace import turn_starts
 from skillgrove.domain.warnings import warn_once
@@ -25,7 +27,7 @@ from skillgrove.serving import Prepared, Server
 class _Call:
     """One model call: what the agent asked, and what is sent."""
 
-    sent: list[AnyMessage]
+    sent: ModelRequest[Any]
     prepared: Prepared | None = None
     run: Run | None = None
 
@@ -47,9 +49,9 @@ class SkillMiddleware(AgentMiddleware[Any, Any, Any]):
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
-        call = self._before(request.messages, request.tools)
+        call = self._before(request)
         with self._recording_failure(lambda: call.run):
-            response = handler(request.override(messages=call.sent))
+            response = handler(call.sent)
         if ended := self._after(call, response):
             self._finish(ended)
         return response
@@ -57,9 +59,9 @@ class SkillMiddleware(AgentMiddleware[Any, Any, Any]):
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
     ) -> ModelResponse[Any]:
-        call = await asyncio.to_thread(self._before, request.messages, request.tools)
+        call = await asyncio.to_thread(self._before, request)
         with self._recording_failure(lambda: call.run):
-            response = await handler(request.override(messages=call.sent))
+            response = await handler(call.sent)
         if ended := self._after(call, response):
             await asyncio.to_thread(self._finish, ended)
         return response
@@ -101,21 +103,29 @@ class SkillMiddleware(AgentMiddleware[Any, Any, Any]):
 
         return RunnableLambda(call, acall, name="skillgrove")
 
-    def _before(self, messages: list[AnyMessage], tools: Iterable[Any]) -> _Call:
+    def _before(self, request: ModelRequest[Any]) -> _Call:
+        if pin := pinned.get():
+            # A rollout that cannot be served must fail, or it would be scored without its skill.
+            pin.served(Request(request.model, request.system_prompt, request.tools, self.read_only, self.always))
+            return self._served(request, self._server.prepare(request.messages, run_context(), self.always, pin), None)
         with _harmless("Skills cannot be served"):
             context = run_context()
-            prepared = self._server.prepare(messages, context, self.always)
-            run = Run(prepared.stamp.trace_id, messages, context, dict(map(_described, tools)))
-            return _Call(prepared.messages, prepared, run)
-        return _Call(messages)
+            prepared = self._server.prepare(request.messages, context, self.always, None)
+            run = Run(prepared.stamp.trace_id, request.messages, context, dict(map(described, request.tools)))
+            return self._served(request, prepared, run)
+        return _Call(request)
+
+    def _served(self, request: ModelRequest[Any], prepared: Prepared, run: Run | None) -> _Call:
+        tools = request.tools if prepared.loadable else [tool for tool in request.tools if tool is not self.tools[0]]
+        return _Call(request.override(messages=prepared.messages, tools=tools), prepared, run)
 
     def _after(self, call: _Call, response: ModelResponse[Any]) -> Run | None:
         """Returns the run if this answer ends it."""
         answer = next((message for message in response.result if isinstance(message, AIMessage)), None)
-        if not (answer and call.prepared and call.run):
-            return None
-        if call.prepared.first_call:
+        if answer and call.prepared and call.prepared.first_call:
             call.prepared.stamp.put_on(answer)
+        if not (answer and call.run):
+            return None
         run = call.run._replace(messages=[*call.run.messages, *response.result])  # type: ignore[list-item]
         if self._recorder and answer.tool_calls and response.structured_response is None:
             self._recorder.under_way(run)
@@ -125,7 +135,7 @@ class SkillMiddleware(AgentMiddleware[Any, Any, Any]):
     def _run_of(self, request: ToolCallRequest) -> Run | None:
         messages = request.state.get("messages", []) if isinstance(request.state, dict) else []
         stamp = Stamp.find(messages[max(turn_starts(messages), default=0) :])
-        if not (stamp and self._recorder):
+        if not (stamp and self._recorder) or pinned.get():
             return None
         return self._recorder.latest(stamp.trace_id) or Run(stamp.trace_id, messages, run_context(), {})
 
@@ -158,13 +168,6 @@ class SkillMiddleware(AgentMiddleware[Any, Any, Any]):
         with _harmless("A run could not be recorded"):
             if self._recorder:
                 self._recorder.finish(run)
-
-
-def _described(tool: Any) -> tuple[str, str]:
-    if isinstance(tool, dict):
-        function = tool.get("function", tool)
-        return function.get("name", ""), function.get("description", "")
-    return getattr(tool, "name", ""), getattr(tool, "description", "")
 
 
 @contextmanager

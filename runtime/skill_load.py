@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
+from skillgrove.adapters.pin import pinned
 from skillgrove.adapters.run_context import run_context
 from skillgrove.domain import notes
 from skillgrove.domain.errors import SkillgroveError
@@ -15,7 +16,7 @@ from skillgrove.domain.steps import SKILL_TOOL
 from skillgrove.domain.text import decode
 from skillgrove.domain.words import clip
 from skillgrove.nodes.services import Services
-from skillgrove.store.revisions import StoredSkill
+from skillgrove.store.revisions import PINNED, StoredSkill
 
 _MOST_CHARS = 200_000
 
@@ -46,6 +47,10 @@ def skill_load_tool(services: Services) -> BaseTool:
 
 def _find(services: Services, name: str) -> list[StoredSkill]:
     store, scope = services.store, run_context().scope
+    if (pin := pinned.get()) and pin.name == skill_name(name[:200]):
+        if not pin.skill:
+            raise ToolException("There is no such skill. Carry on without one.")
+        return store.revisions.stand_in(pin.skill)
     if "/" not in name and (layers := store.revisions.named(scope, [skill_name(name[:200])])):
         return layers
     hits = store.index.search(name, scope, 3, store.revisions.version(), wait=False)
@@ -62,7 +67,8 @@ def _read(services: Services, layers: list[StoredSkill], resource: str) -> tuple
     if skill is None:
         paths = ", ".join(path for skill in layers for path in skill.paths)
         raise ToolException(f"The skill has no such file. Its files: {clip(paths, 2000) or 'none'}.")
-    data = services.store.revisions.files(skill.revision_id, path)[path].data
+    files = skill.files if skill.revision_id == PINNED else services.store.revisions.files(skill.revision_id, path)
+    data = files[path].data
     try:
         return clip(decode(data), _MOST_CHARS), load_artifact([skill.revision_id])
     except UnicodeError:

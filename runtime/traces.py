@@ -2,11 +2,13 @@
 
 import builtins
 from collections.abc import Callable
+from datetime import date, datetime, time
 from itertools import islice
 from os import PathLike
 from pathlib import Path
 
 from skillgrove.domain.ids import derive_id
+from skillgrove.domain.names import skill_name
 from skillgrove.domain.records import Imported, Job, JobStatus
 from skillgrove.domain.scope import SHARED, Scope
 from skillgrove.domain.trace import Trace
@@ -25,12 +27,22 @@ class Traces:
         user_id: str | None = None,
         app: str | None = None,
         thread_id: str | None = None,
+        skill: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        min_score: float | None = None,
+        max_score: float | None = None,
         limit: int | None = 100,
     ) -> builtins.list[Trace]:
-        """The latest first. Without a user or an app, everyone's."""
+        """The latest first. Without a user or an app, everyone's.
+
+        `skill` keeps the runs that were served it. `since` and `until` are dates, which count whole, or times.
+        """
         self._flush()
-        scope = Scope(user_id=user_id, app=app) if user_id or app else None
-        return self._services.store.traces.list(scope, thread_id, limit)
+        store, scope = self._services.store, Scope(user_id=user_id, app=app) if user_id or app else None
+        served = None if skill is None else store.revisions.ever_served(skill_name(skill))
+        times = (_seconds(since, time.min), _seconds(until, time.max))
+        return store.traces.list(scope, thread_id, limit, served=served, times=times, scores=(min_score, max_score))
 
     def add(self, path: str | PathLike[str], *, user_id: str | None = None, app: str | None = None) -> Imported:
         """Store the traces of a file or folder, redacted, without holding them all in memory. None is reviewed."""
@@ -56,6 +68,12 @@ class Traces:
     def get(self, id: str) -> Trace:
         self._flush()
         return self._services.store.traces.get(id)
+
+
+def _seconds(when: date | None, hour: time) -> float | None:
+    if when is None:
+        return None
+    return (when if isinstance(when, datetime) else datetime.combine(when, hour)).timestamp()
 
 
 class Jobs:

@@ -8,16 +8,19 @@ from langgraph.channels import EphemeralValue
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
+from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from skillgrove.domain.errors import InputError
 from skillgrove.domain.trace import Outcome, plain_messages, read_messages
+from skillgrove.graphs.evolve import evolve_graph
 from skillgrove.graphs.learn import learn_graph
 from skillgrove.graphs.publish import publish_graph
 from skillgrove.nodes.services import Services
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
-_BUILDERS = {"learn": learn_graph, "publish": publish_graph}
+_BUILDERS = {"learn": learn_graph, "evolve": evolve_graph, "publish": publish_graph}
+_OWN_KEYS = {"learn": "trace_id", "evolve": "champion"}  # by which a checkpoint's graph is known
 
 
 class Workflows:
@@ -31,6 +34,11 @@ class Workflows:
     def learn(self) -> Graph:
         """Its input is `{"messages": [...]}`, and optionally an `"outcome"`."""
         return self._checkpointed("learn")
+
+    @property
+    def evolve(self) -> Graph:
+        """Its input is `{"skill": name, "cases": path, "traces": path, "agent": "module:attr"}`."""
+        return self._checkpointed("evolve")
 
     @property
     def publish(self) -> Graph:
@@ -49,7 +57,8 @@ class Workflows:
         for thread_id in store.traces.threads_of([revision_id]):
             config: Any = {"configurable": {"thread_id": thread_id}}
             if saved := store.checkpoints.get_tuple(config):
-                graph = self.learn if "trace_id" in saved.checkpoint["channel_values"] else self.publish
+                values = saved.checkpoint["channel_values"]
+                graph = self._checkpointed(next((name for name, key in _OWN_KEYS.items() if key in values), "publish"))
                 if any(pause.value.get("revision_id") == revision_id for pause in graph.get_state(config).interrupts):
                     graph.invoke(Command(resume="decided"), config, durability="sync")
 
@@ -61,7 +70,7 @@ class Workflows:
     def _compile(self, name: str, checkpointer: Any) -> Graph:
         builder: StateGraph[Any, Any, Any, Any] = _BUILDERS[name](self._services)
         graph = builder.compile(checkpointer, name=name)
-        redact = self._redact
+        redact = self._evolve_input if name == "evolve" else self._redact
 
         class RedactedInput(EphemeralValue[Any]):
             """LangGraph checkpoints a graph's input before any node can see it, so it is redacted on entry."""
@@ -73,6 +82,17 @@ class Workflows:
 
         graph.channels[START] = RedactedInput(builder.input_schema)
         return graph
+
+    def _evolve_input(self, given: Any) -> Any:
+        if not isinstance(given, dict) or (given and "skill" not in given):
+            raise InputError('The evolve graph takes a dict: {"skill": name, "cases": path, "agent": "module:attr"}.')
+        named = {key: given.get(key) for key in ("skill", "cases", "traces", "agent")}
+        options = {**(given.get("options") or {}), **{k: v for k, v in given.items() if k not in (*named, "options")}}
+        try:
+            plain = to_jsonable_python({**named, "options": options})
+        except PydanticSerializationError:
+            raise InputError("A graph's input names objects as module:attr. To pass them, call grove.evolve.") from None
+        return self._services.redact.data(plain)
 
     def _redact(self, given: Any) -> Any:
         redact = self._services.redact

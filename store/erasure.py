@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from skillgrove.domain.edits import Edit
 from skillgrove.domain.errors import ConflictError
-from skillgrove.domain.revision import Revision
+from skillgrove.domain.revision import BY_A_MODEL, Revision
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import Skill
 from skillgrove.store.audit import Audit
@@ -23,7 +23,9 @@ from skillgrove.store.tables import (
     jobs,
     lessons,
     library,
+    results,
     revisions,
+    runs,
     skills,
     spend,
     threads,
@@ -61,8 +63,14 @@ class Erasure:
         return days or stored
 
     def expire(self, default_days: float) -> None:
-        """Delete old traces. What they taught stays."""
+        """Delete old traces and rollouts. What they taught stays."""
         before = time.time() - (self.retention() or default_days) * 86_400
+        stale = results.c.run_id.in_(select(runs.c.id).where(runs.c.ended_at < before))
+        with self._database.read() as sql:
+            any_stale = sql.scalar(select(results.c.run_id).where(stale).limit(1))
+        if any_stale:
+            with self._database.write() as sql:
+                sql.execute(results.delete().where(stale))
         old = select(traces.c.id).where(traces.c.created_at < before).limit(_BATCH)
         while True:
             with self._database.read() as sql:
@@ -103,13 +111,16 @@ class Erasure:
     def _delete_traces(self, sql: Connection, ids: Collection[str]) -> None:
         self._delete_threads(sql, ids)
         sql.execute(jobs.delete().where(jobs.c.subject_id.in_(ids)))
-        sql.execute(spend.update().where(spend.c.trace_id.in_(ids)).values(trace_id="", reply=None))
+        sql.execute(spend.update().where(spend.c.subject_id.in_(ids)).values(subject_id="", reply=None))
         sql.execute(traces.delete().where(traces.c.id.in_(ids)))
 
     def _delete_threads(self, sql: Connection, subject_ids: Collection[str]) -> None:
         for thread_id in set(sql.scalars(select(threads.c.id).where(threads.c.subject_id.in_(subject_ids)))):
             self._drop_thread(thread_id)
             sql.execute(threads.delete().where(threads.c.id == thread_id))
+            its_runs = select(runs.c.id).where(runs.c.thread_id == thread_id)
+            sql.execute(spend.update().where(spend.c.subject_id.in_(its_runs)).values(subject_id="", reply=None))
+            sql.execute(runs.delete().where(runs.c.thread_id == thread_id))
 
     def _erase_lessons(self, sql: Connection, gone: ColumnElement[bool]) -> None:
         tried = (
@@ -123,7 +134,7 @@ class Erasure:
             kept = sql.execute(tried.where(revisions.c.skill_id == head.id)).all()
             texts = {row.text for row in rows if row.skill_id == head.id} - {row.text for row in kept}
             history = self._read.history(Scope.from_key(head.scope), head.name)
-            if not kept and all(revision.source == "learn" for revision in history):
+            if not kept and all(revision.source in BY_A_MODEL for revision in history):
                 self._delete_revisions(sql, head, history)
                 continue
             unsupported = {row.revision_id for row in rows} - {row.revision_id for row in kept}

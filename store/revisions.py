@@ -16,6 +16,8 @@ from skillgrove.domain.skill import BundledFile, Skill
 from skillgrove.store.database import Database, Statement
 from skillgrove.store.tables import blobs, files, library, revisions, skills
 
+PINNED = "pinned"  # in place of a revision's id
+
 _VERSION = Statement(select(library.c.id, library.c.version))
 _JOINED = select(revisions, skills.c.name, skills.c.scope).join_from(revisions, skills)
 _ACTIVE = select(skills.c.name, skills.c.description, skills.c.scope, skills.c.active_id).where(
@@ -145,6 +147,14 @@ class Revisions:
         """Those of the revisions that can still be served, in the order given."""
         return list(filter(None, map(self.servable, revision_ids)))
 
+    def stand_in(self, skill: Skill | None) -> list[StoredSkill]:
+        """A skill that is not stored, in the form in which stored ones are served."""
+        if skill is None:
+            return []
+        stored = StoredSkill(self, skill.name, skill.description, "", PINNED)
+        stored.text, stored.files, stored.paths = skill.text, skill.files, sorted(skill.files)
+        return [stored]
+
     def count_active(self) -> int:
         return int(self._rows(select(func.count(skills.c.active_id)))[0][0])
 
@@ -204,6 +214,11 @@ class Revisions:
 
     def history(self, scope: Scope, name: str) -> list[Revision]:
         return list(self._where(revisions.c.skill_id == skill_id(scope, name)))
+
+    def ever_served(self, name: str) -> list[str]:
+        """The ids of a name's revisions that have been active, in any scope."""
+        query = select(revisions.c.id).join_from(revisions, skills)
+        return [row.id for row in self._rows(query.where(skills.c.name == name, revisions.c.number.is_not(None)))]
 
     def with_digest(self, scope: Scope, name: str, digest: str) -> list[Revision]:
         return [r for r in self._where(revisions.c.digest == digest) if (r.scope, r.name) == (scope, name)]

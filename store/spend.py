@@ -16,43 +16,48 @@ class Spend:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def record(self, call_id: str, role: str, trace_id: str, usage: Usage, reply: str | None) -> None:
-        row = {"id": call_id, "at": time.time(), "role": role, "trace_id": trace_id, "reply": reply}
+    def record(self, call_id: str, role: str, subject_id: str, usage: Usage, reply: str | None, *, daily: bool) -> None:
+        row = {"id": call_id, "at": time.time(), "role": role, "subject_id": subject_id, "daily": daily}
         # Tokens were spent even if the job was cancelled meanwhile. Its reply is not kept then.
         fenced = fence.set(None)
         try:
             with self._database.write() as sql:
-                sql.execute(
-                    upsert(spend).on_conflict_do_nothing(),
-                    {**row, **usage.model_dump(exclude={"calls"}), "reply": None},
-                )
+                sql.execute(upsert(spend).on_conflict_do_nothing(), {**row, **usage.model_dump()})
         finally:
             fence.reset(fenced)
         if reply is not None:
             with self._database.write() as sql:
                 sql.execute(spend.update().where(spend.c.id == call_id).values(reply=reply))
 
-    def reply(self, trace_id: str, prompt_id: str) -> str | None:
+    def reply(self, subject_id: str, prompt_id: str) -> str | None:
         """The usable answer that this prompt has had already, if any."""
         query = select(spend.c.reply).where(
-            spend.c.trace_id == trace_id, spend.c.id.startswith(prompt_id), spend.c.reply.is_not(None)
+            spend.c.subject_id == subject_id, spend.c.id.startswith(prompt_id), spend.c.reply.is_not(None)
         )
         with self._database.read() as sql:
             return sql.scalar(query) or None
 
-    def drop_replies(self, trace_id: str) -> None:
+    def drop_replies(self, subject_id: str) -> None:
         with self._database.write() as sql:
-            sql.execute(spend.update().where(spend.c.trace_id == trace_id).values(reply=None))
+            sql.execute(spend.update().where(spend.c.subject_id == subject_id).values(reply=None))
 
-    def by_role(self, trace_id: str | None = None) -> dict[str, Usage]:
-        query = select(spend.c.role, func.count(), *_SUMS).group_by(spend.c.role)
+    def by_role(self, subject_id: str | None = None) -> dict[str, Usage]:
+        query = select(spend.c.role, func.sum(spend.c.calls), *_SUMS).group_by(spend.c.role)
         with self._database.read() as sql:
-            rows = sql.execute(query.where(spend.c.trace_id == trace_id) if trace_id else query)
+            rows = sql.execute(query.where(spend.c.subject_id == subject_id) if subject_id else query)
             return {
                 role: Usage(calls=calls, input_tokens=read, output_tokens=written)
                 for role, calls, read, written in rows
             }
 
+    def count(self, subject_id: str, role: str) -> int:
+        query = select(func.count()).where(spend.c.subject_id == subject_id, spend.c.role == role)
+        with self._database.read() as sql:
+            return sql.scalar(query) or 0
+
     def today(self) -> int:
         with self._database.read() as sql:
-            return sql.scalar(select(_SUMS[0] + _SUMS[1]).where(spend.c.at >= time.time() // _DAY * _DAY)) or 0
+            return (
+                sql.scalar(select(_SUMS[0] + _SUMS[1]).where(spend.c.daily, spend.c.at >= time.time() // _DAY * _DAY))
+                or 0
+            )

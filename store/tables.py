@@ -89,6 +89,7 @@ traces = Table(
     Column("thread_id", Text, index=True),
     Column("created_at", Double, nullable=False, index=True),
     Column("score", Double),
+    Column("served", Text, nullable=False, doc="The ids of the revisions in its prompt, with commas between."),
     Column("note", Text, nullable=False),
     Column("run", Text, nullable=False, doc="The rest of the Trace, as JSON."),
 )
@@ -134,10 +135,34 @@ spend = Table(
     Column("id", Text, primary_key=True),
     Column("at", Double, nullable=False, index=True),
     Column("role", Text, nullable=False),
-    Column("trace_id", Text, nullable=False, index=True),
+    Column("subject_id", Text, nullable=False, index=True, doc="A trace's or a run's id."),
+    Column("calls", Integer, nullable=False),
+    Column("daily", Boolean, nullable=False, doc="It counts towards the daily cap, and has no budget of its own."),
     Column("input_tokens", Integer, nullable=False),
     Column("output_tokens", Integer, nullable=False),
     Column("reply", Text, doc="Kept until its job ends, so that a replayed node does not pay again."),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("thread_id", Text, nullable=False, index=True),
+    Column("created_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("outcome", Text),
+    Column("report", Text, doc="JSON."),
+)
+
+# What a run has worked out, so that a resumed one repeats none of it.
+results = Table(
+    "results",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False, doc="JSON."),
 )
 
 jobs = Table(

@@ -1,9 +1,11 @@
 """Recorded runs, and the checkpoint threads that have worked on them."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import Any
 
-from sqlalchemy import ColumnElement, case, func, select
+from langchain_core.messages import BaseMessage
+from sqlalchemy import ColumnElement, case, false, func, or_, select
 
 from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.scope import Scope
@@ -19,13 +21,15 @@ _SAVE = Statement(
         where=traces.c.scope == _new.excluded.scope,  # the id comes with the caller's messages
         set_={
             "run": _new.excluded.run,
+            "served": _new.excluded.served,
             "score": func.coalesce(_new.excluded.score, traces.c.score),
             "note": case((_new.excluded.score.is_(None), traces.c.note), else_=_new.excluded.note),
         },
     )
 )
+_BATCH = 500
 _IN_COLUMNS = ("id", "thread_id", "created_at", "score", "note")
-_IN_RUN = ("error", "start", "served", "tools", "directives", "guards")
+_IN_RUN = ("error", "start", "tools", "directives", "guards")
 _OF_A_MESSAGE = ("type", "content", "id", "tool_calls", "tool_call_id", "status", "usage_metadata", "artifact")
 
 
@@ -36,24 +40,33 @@ class Traces:
     def save(self, trace: Trace) -> None:
         """The trace must have been redacted. Outside a transaction, this fails if the database is busy."""
         run = {name: getattr(trace, name) for name in _IN_RUN}
-        run["messages"] = [
-            {name: value for name, value in vars(message).items() if name in _OF_A_MESSAGE and value is not None}
-            for message in trace.messages
-        ]
+        run["messages"] = stored_messages(trace.messages)
         columns = {name: getattr(trace, name) for name in _IN_COLUMNS}
-        self._database.run(_SAVE, scope=trace.scope.key, run=json.dumps(run, default=str), **columns)
+        columns |= {"scope": trace.scope.key, "served": ",".join(trace.served), "run": json.dumps(run, default=str)}
+        self._database.run(_SAVE, **columns)
 
     def latest(self, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Trace]:
         query = select(traces).where(*conditions).order_by(traces.c.created_at.desc()).limit(limit)
         with self._database.read() as sql:
-            return [
-                Trace.model_validate({**row._mapping, **json.loads(row.run), "scope": Scope.from_key(row.scope)})
-                for row in sql.execute(query)
-            ]
+            return [_trace(row) for row in sql.execute(query)]
 
-    def list(self, scope: Scope | None, thread_id: str | None, limit: int | None) -> list[Trace]:
+    def list(
+        self,
+        scope: Scope | None,
+        thread_id: str | None,
+        limit: int | None,
+        *,
+        served: Collection[str] | None = None,
+        times: tuple[float | None, float | None] = (None, None),
+        scores: tuple[float | None, float | None] = (None, None),
+    ) -> list[Trace]:
+        """`served`: revisions, one of which was in the prompt. `times` and `scores` are ranges, with their ends."""
         conditions = [] if scope is None else [traces.c.scope == scope.key]
-        return self.latest(*conditions, *([traces.c.thread_id == thread_id] if thread_id else []), limit=limit)
+        conditions += [traces.c.thread_id == thread_id] if thread_id else []
+        conditions += [] if served is None else [or_(false(), *map(traces.c.served.contains, served))]
+        for column, (least, most) in ((traces.c.created_at, times), (traces.c.score, scores)):
+            conditions += ([] if least is None else [column >= least]) + ([] if most is None else [column <= most])
+        return self.latest(*conditions, limit=limit)
 
     def find(self, trace_id: str) -> Trace | None:
         return next(iter(self.latest(traces.c.id == trace_id)), None)
@@ -83,6 +96,14 @@ class Traces:
         with self._database.write() as sql:
             sql.execute(upsert(threads).on_conflict_do_nothing(), {"id": thread_id, "subject_id": subject_id})
 
+    def note_run(self, thread_id: str, trace_ids: Iterable[str]) -> None:
+        """The same for many traces. Those that are not stored are passed over."""
+        ids, insert = list(trace_ids), upsert(threads).on_conflict_do_nothing()
+        with self._database.write() as sql:
+            for start in range(0, len(ids), _BATCH):
+                if stored := self.scores(ids[start : start + _BATCH]):
+                    sql.execute(insert, [{"id": thread_id, "subject_id": trace_id} for trace_id in stored])
+
     def threads_of(self, subject_ids: Collection[str]) -> set[str]:
         with self._database.read() as sql:
             return set(sql.scalars(select(threads.c.id).where(threads.c.subject_id.in_(subject_ids))))
@@ -90,3 +111,19 @@ class Traces:
     def drop_thread(self, thread_id: str) -> None:
         with self._database.write() as sql:
             sql.execute(threads.delete().where(threads.c.id == thread_id))
+
+
+def stored_messages(messages: Iterable[BaseMessage]) -> list[dict[str, Any]]:
+    return [
+        {name: value for name, value in vars(message).items() if name in _OF_A_MESSAGE and value is not None}
+        for message in messages
+    ]
+
+
+def _trace(row: Any) -> Trace:
+    columns = {
+        **row._mapping,
+        "scope": Scope.from_key(row.scope),
+        "served": row.served.split(",") if row.served else [],
+    }
+    return Trace.model_validate(columns | json.loads(row.run))

@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from skillgrove.domain.errors import InputError
+from skillgrove.domain.evolve.checks import PARROTED
 from skillgrove.domain.message_forms import as_messages
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.trace import Outcome, Trace, read_messages
@@ -51,7 +52,7 @@ def _outcome(record: Mapping[str, Any]) -> Outcome | None:
     metrics = record.get("metrics")
     if isinstance(metrics, Mapping) and (judged := metrics.get("response_usefulness")):
         if any(part.get("outcome") == "parroted" for part in record.get("sub_trajectories") or []):
-            return Outcome(score=0, note="It repeated the user's correction without checking it.")
+            return Outcome(score=0, note=PARROTED)
         score = _USEFULNESS.get(judged.get("category"))
         return None if score is None else Outcome(score=score, note=judged.get("justification") or "")
     key = next((key for key in ("score", "reward", "outcome", "success") if record.get(key) not in (None, "")), None)

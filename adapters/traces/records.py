@@ -28,14 +28,14 @@ def trace_files(path: Path) -> list[Path]:
     found = [
         file
         for file in sorted(path.rglob("*"))
-        if _suffix(file) in (".json", *_LINES) and file.is_file() and not file.name.startswith(".")
+        if suffix(file) in (".json", *_LINES) and file.is_file() and not file.name.startswith(".")
     ]
     if not found:
         raise InputError(f"There is no file {path}, nor a folder with .json or .jsonl files. Check the path.")
     return found
 
 
-def _suffix(file: Path) -> str:
+def suffix(file: Path) -> str:
     return Path(file.name.lower().removesuffix(".gz")).suffix
 
 
@@ -46,9 +46,7 @@ def records(file: Path) -> Iterator[Record]:
             text = io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), errors="surrogateescape")
             first = next((line for line in _lines(text) if line.strip()), "")
             text.seek(0)
-            opens_a_document = first.strip() in ("[", "{") or (
-                _suffix(file) not in _LINES and _parse("", first).problem
-            )
+            opens_a_document = first.strip() in ("[", "{") or (suffix(file) not in _LINES and _parse("", first).problem)
             if not first:
                 yield Record(str(file), problem="it is empty")
             elif opens_a_document:

@@ -19,7 +19,9 @@ def safety(proposal: Proposal, services: Services, scanned: list[str] | None = N
     head = services.store.revisions.head(proposal.scope, proposal.name)
     if head and head.pinned:
         found.append(gates.hold("the skill is pinned"))
-    elif head and head.by_person and head.active_id and proposal.source not in BY_A_PERSON:
+    elif (
+        head and head.by_person and head.active_id and proposal.source not in (*BY_A_PERSON, "evolve")
+    ):  # asked for by name
         found.append(gates.hold("it changes a skill that a person wrote"))
     return found + gates.custom_gates(proposal, services.gates)
 

@@ -154,7 +154,8 @@ def reconsider(services: Services, trace_id: str) -> None:
             revision = store.revisions.get(revision_id)
             traces = {trace for lesson in store.ledger.of_revision(revision_id) for trace in lesson.traces}
             scores = [store.traces.scores(traces).get(trace) for trace in traces]
-            if revision.number is None or revision.withdrawn or not revision.provisional or None in scores:
+            served = revision.number is not None and not revision.withdrawn
+            if not served or revision.source != "learn" or not revision.provisional or None in scores:
                 continue
             revision.score = max(score or 0 for score in scores)
             if (found := effectiveness_gate(revision, services.settings.min_score)) and not services.settings.shadow:

@@ -86,7 +86,7 @@ def skill_store(state: PublishState, services: Services) -> PublishState:
         with store.database.write():
             if _overtaken(proposal, state, services):
                 raise ConflictError("The library has changed since this was reconciled with it.")
-            revision = store.lifecycle.admit(proposal, actor=LEARNER if proposal.source == "learn" else "graph")
+            revision = store.lifecycle.admit(proposal, actor=LEARNER if proposal.source == "learn" else proposal.source)
             store.ledger.tried(state.get("lessons", []), revision.id)
             release_settled(services, state.get("lessons", []))
             if thread_id := run_context().thread_id:

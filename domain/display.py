@@ -1,0 +1,54 @@
+"""A report as sections, which print as plain text and show in a notebook."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import NamedTuple
+
+from skillgrove.domain.words import printable
+
+
+class Section(NamedTuple):
+    """A table under a title, or else lines of text. In `diff` lines, the first character gives the colour."""
+
+    title: str
+    lines: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[object]] = ()
+    diff: bool = False
+
+
+def as_text(sections: Iterable[Section]) -> str:
+    parts = []
+    for section in filter(_is_filled, sections):
+        table = [[" ".join(str(cell).split()) for cell in row] for row in (section.columns, *section.rows)]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        rows = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table] if section.rows else []
+        parts.append("\n".join([section.title, *(f"  {line}".rstrip() for line in (*rows, *section.lines))]))
+    return printable("\n\n".join(parts))
+
+
+def as_html(sections: Iterable[Section]) -> str:
+    parts = []
+    for section in filter(_is_filled, sections):
+        parts.append(f"<h4>{escape(section.title)}</h4>")
+        if section.rows:
+            rows = [_row("th", section.columns), *(_row("td", row) for row in section.rows)]
+            parts.append(f"<table>{''.join(rows)}</table>")
+        if section.lines:
+            lines = "\n".join(_line(line, section.diff) for line in section.lines)
+            parts.append(f'<pre style="white-space:pre-wrap">{lines}</pre>')
+    # The classes keep a notebook from reading dollar signs as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _is_filled(section: Section) -> bool:
+    return bool(section.lines or section.rows)
+
+
+def _row(tag: str, cells: Sequence[object]) -> str:
+    return "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(str(cell))}</{tag}>' for cell in cells) + "</tr>"
+
+
+def _line(line: str, diff: bool) -> str:
+    colour = diff and {"+": "#1a7f37", "-": "#cf222e"}.get(line[:1])
+    return f'<span style="color:{colour}">{escape(line)}</span>' if colour else escape(line)

@@ -1,0 +1,1 @@
+"""The logic of evolving a skill: cases, scores, faults, candidates, the race and the test."""

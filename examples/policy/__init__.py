@@ -1,0 +1,1 @@
+"""A policy assistant with a flawed skill: its handbook, its lookup tool and its questions."""

@@ -1,0 +1,1 @@
+"""The steps that turn scored runs into a better skill, and prove it."""

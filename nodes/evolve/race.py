@@ -1,0 +1,80 @@
+"""Race the candidates against the best text so far, on shared cases in growing blocks."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from skillgrove.domain.errors import BudgetSpentError
+from skillgrove.domain.evolve.candidates import Candidate
+from skillgrove.domain.evolve.cases import Case
+from skillgrove.domain.evolve.race import block_ends, ranked, survivors
+from skillgrove.nodes.evolve.bench import Arm, Bench
+from skillgrove.nodes.evolve.diagnose import picture_of
+from skillgrove.nodes.evolve.draft import enter
+from skillgrove.nodes.evolve.state import EvolveState
+from skillgrove.nodes.evolve.study import study_of, tell
+from skillgrove.nodes.services import Services
+
+_PATIENCE = 2
+
+
+def race(state: EvolveState, services: Services) -> EvolveState:
+    """Losers are dropped early. Whoever ends ahead holds the title in the next round."""
+    study = study_of(state, services)
+    picture, bench, round_ = picture_of(state, study), study.running, state["round"]
+    field = {candidate.id: candidate for candidate in map(Candidate.model_validate, state["field"])}
+    arms, holder = {name: study.arm(each) for name, each in field.items()}, study.arm(picture.champion)
+    chars, cases = {name: len(each.body) for name, each in field.items()}, picture.course
+    alive, stopped, leaders = list(field), None, list[str]()
+    for end in block_ends(len(cases)) if field else ():
+        try:
+            bench.run([arms[name] for name in alive], cases[:end])
+        except BudgetSpentError as spent:
+            stopped = f"the budget's {spent.limit} ran out"
+            break
+        shared = [case for case in cases[:end] if all(bench.score(arms[name], case) is not None for name in alive)]
+        scores, held = {name: _scores(bench, arms[name], shared) for name in alive}, _scores(bench, holder, shared)
+        safe = {name: scores[name] for name in alive if not _loses_a_critical_case(shared, scores[name], held)}
+        alive = survivors(safe, held, chars, hopeless=all(case.key not in picture.failed_keys for case in cases[end:]))
+        leaders = [name for name in ranked(safe, held, chars) if name in alive and sum(safe[name]) > sum(held) + 1e-9]
+        for name in scores:
+            results = {"scores": dict(zip((case.label for case in shared), scores[name], strict=True))}
+            fate = "" if name in alive else "dropped" if name in safe else "lost a critical case"
+            enter(
+                study,
+                field[name],
+                round_,
+                **results,
+                holder=fmean(held or [0]),
+                fate=fate,
+                tokens=bench.journal.purse.tokens,
+            )
+        best = f"{max(map(fmean, scores.values())):.0%} against {fmean(held):.0%}" if shared else "unknown"
+        tell(f"  After {len(shared)} cases, {len(alive)} of {len(field)} are left; the best scores {best}.")
+        if not alive:
+            break
+    for name in alive:
+        enter(
+            study, field[name], round_, fate="won" if leaders[:1] == [name] else "cut short" if stopped else "finished"
+        )
+    dry = 0 if leaders else state["dry_rounds"] + 1
+    # A second try is worth its cost while there is no gain at all, or while there are failures yet to be seen.
+    patience = 1 if state["finishers"] and len(cases) >= len(study.split.search) else _PATIENCE
+    if not stopped and (dry >= patience or round_ >= study.options.rounds):
+        stopped = "the last round has been run" if leaders else "no further candidate did better"
+    ahead = [field[name].model_dump(mode="json") for name in leaders]
+    champion = ahead[0] if ahead else state["champion"]
+    return {
+        "champion": champion,
+        "finishers": ahead + state["finishers"],
+        "dry_rounds": dry,
+        "stopped": stopped,
+        "field": [],
+    }
+
+
+def _scores(bench: Bench, arm: Arm, cases: Sequence[Case]) -> list[float]:
+    return [bench.score(arm, case) or 0 for case in cases]
+
+
+def _loses_a_critical_case(cases: Sequence[Case], scores: Sequence[float], held: Sequence[float]) -> bool:
+    return any(case.critical and new < old for case, new, old in zip(cases, scores, held, strict=True))

@@ -1,0 +1,63 @@
+"""Choose the one text to confirm, and put back what a person wrote unless its removal is itself a gain."""
+
+from collections.abc import Sequence
+
+from skillgrove.domain.errors import BudgetSpentError
+from skillgrove.domain.evolve.candidates import Candidate
+from skillgrove.domain.evolve.cases import Case
+from skillgrove.domain.evolve.evidence import ALPHA, damage, differences, p_value
+from skillgrove.nodes.evolve.draft import enter
+from skillgrove.nodes.evolve.state import EvolveState
+from skillgrove.nodes.evolve.study import Study, study_of, tell
+from skillgrove.nodes.services import Services
+
+_LOOKS = (6, 12, 24)
+
+
+def safeguard(state: EvolveState, services: Services) -> EvolveState:
+    """A rule that no case exercises costs nothing to keep, and so it stays."""
+    study = study_of(state, services)
+    if not study.bench or not state["finishers"]:
+        return {}
+    bench, original, search = study.bench, study.arm(study.original), study.split.search
+    finishers = [Candidate.model_validate(each) for each in state["finishers"]]
+    winner = next((c for c in finishers if not damage(bench.pairs(original, study.arm(c), search))), finishers[0])
+    study.journal.purse.reserve(study.confirming)
+    pairs = bench.pairs(original, study.arm(winner), search)
+    gained = [pair.case for pair in pairs if pair.after > pair.before]
+    known = {pair.case.key for pair in pairs}
+    cases = gained + [case for case in search if case.key not in known and bench.score(study.arm(winner), case)]
+    final, due, proven = winner, [lost] if (lost := study.lost_by(winner)) else [], list[str]()
+    try:
+        while due:
+            trial = final.restoring(group := due.pop(0))
+            fits = len(trial.body) <= study.room
+            if fits and not _does_worse(study, trial, winner, cases):
+                final = trial
+            elif len(group) > 1 and (fits or len(final.body) + min(map(len, group)) < study.room):
+                due[:0] = [group[: len(group) // 2], group[len(group) // 2 :]]
+            elif fits:
+                proven += group
+    except BudgetSpentError:
+        study.journal.note("safeguard", "The budget had no room to test each deletion by itself.")
+    study.journal.keep("proven", proven)
+    if final != winner:
+        enter(study, final, state["round"], fate="the winner, with a person's rules put back")
+    if lost:
+        tell(f"Of {len(lost)} passages that a person wrote, {len(proven)} are a gain to remove.")
+    return {"champion": final.model_dump(mode="json")}
+
+
+def _does_worse(study: Study, trial: Candidate, winner: Candidate, cases: Sequence[Case]) -> bool:
+    """Both are run afresh, since the winner's scores are partly the luck that made it win."""
+    if trial.body == study.original.body:  # this is the very comparison that the confirmation makes
+        return True
+    bench, arms = study.running, (study.arm(trial, "safeguard"), study.arm(winner, "safeguard"))
+    for end in _LOOKS:
+        bench.run(arms, cases[:end])
+        gains = differences(bench.pairs(*arms, cases[:end]))
+        if p_value(gains) <= ALPHA:
+            return True
+        if sum(gains) <= 0 and end > _LOOKS[0]:
+            break
+    return False

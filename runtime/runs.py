@@ -1,0 +1,32 @@
+"""`grove.runs`: the evolve and compare runs that there have been, and their reports."""
+
+import builtins
+
+from skillgrove.domain.errors import NotFoundError
+from skillgrove.domain.evolve.report import EvolveReport
+from skillgrove.domain.records import Run
+from skillgrove.nodes.services import Services
+
+
+class Runs:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    def list(self, kind: str | None = None, *, limit: int | None = 100) -> builtins.list[Run]:
+        """The latest first."""
+        return self._services.store.runs.list(kind, limit)
+
+    def report(self, id: str) -> EvolveReport:
+        """A run's report, by its id or the start of it."""
+        run = self._services.store.runs.get(id)
+        if not run.outcome:
+            raise NotFoundError(f"The run {run.id} has not ended. Start it again in the same way, and it goes on.")
+        return evolve_report(self._services, run.id)
+
+
+def evolve_report(services: Services, run_id: str) -> EvolveReport:
+    """With its revision's status as it is now."""
+    report = EvolveReport.model_validate(services.store.runs.saved_report(run_id))
+    if revision := services.store.revisions.find(report.revision_id):
+        report.status, report.waits_for = revision.status, revision.reasons if revision.number is None else []
+    return report
