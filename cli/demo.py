@@ -3,13 +3,13 @@
 import logging
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from skillgrove.cli.operations import print_metrics
 from skillgrove.cli.session import Json, Model, console, print_json, say
-from skillgrove.domain.display import as_text
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Watch an agent learn, on a real model.")
 
-DEMO_HOME, EVOLVE_HOME = Path(".skillgrove-demo"), Path(".skillgrove-demo-evolve")
+DEMO_HOME, EVOLVE_HOME, BUILD_HOME = (Path(f".skillgrove-demo{which}") for which in ("", "-evolve", "-build"))
 
 
 @app.callback(invoke_without_command=True)
@@ -78,6 +78,7 @@ def evolve(
     json: Json = False,
 ) -> None:
     """A policy assistant rewrites its flawed skill, and the gain is measured on topics that it never saw."""
+    from skillgrove.domain.display import as_text
     from skillgrove.examples.policy import demo
 
     name, chat, grove = _open(context, model, home or context.obj or EVOLVE_HOME, clean=True, seed=seed)
@@ -89,6 +90,34 @@ def evolve(
         return print_json({"evolve": evolved, "report": reported})
     shown = [section for section in reported.sections() if section.title != "Diff"]
     return say(f"V0 against V1, on questions that steered nothing\n\n{as_text(shown)}")
+
+
+@app.command()
+def build(
+    context: typer.Context,
+    model: Model = None,
+    seed: Annotated[int, typer.Option(help="Seeds the local model.")] = 0,
+    home: Annotated[
+        Path | None, typer.Option(help="The demo's own library. It is emptied first.", show_default=str(BUILD_HOME))
+    ] = None,
+    json: Json = False,
+) -> None:
+    """A module of three functions is built in the sandbox, and packaged as a skill."""
+    from skillgrove.examples import build_demo
+
+    name, _, grove = _open(context, model, home or context.obj or BUILD_HOME, clean=True, seed=seed)
+    report = grove.build(
+        build_demo.TASK, workspace=context.with_resource(TemporaryDirectory(prefix="skillgrove-demo-"))
+    )
+    served = build_demo.served(grove, report)
+    if json:
+        print_json({"report": report, "skill_load": served})
+    else:
+        say(f"Model: {name}. Library: {grove.settings.home}.\n\n{report}")
+        for call, text in served.items():
+            say(f"\n{call}", "bold")
+            say(text)
+    raise typer.Exit(report.status != "packaged")
 
 
 def _open(

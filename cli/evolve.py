@@ -13,12 +13,13 @@ from skillgrove.cli.session import (
     Json,
     Limit,
     Model,
+    Save,
     User,
     open_grove,
     print_json,
+    print_report,
     print_table,
     read_text,
-    say,
     when,
 )
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from skillgrove import EvolveReport
 
 app = typer.Typer()
-runs = typer.Typer(no_args_is_help=True, help="See earlier runs of evolve and compare.")
+runs = typer.Typer(no_args_is_help=True, help="See earlier runs of evolve, compare and build.")
 
 EXIT_CODES = {"improved": 0, "no_gain": 3, "inconclusive": 4, "untested": 5}
 _EXITS = "Exits with 0 if improved, 3 for no gain, 4 if inconclusive, 5 if untested, and 1 on an error."
@@ -40,7 +41,6 @@ Tokens = Annotated[int | None, Option(help="The budget's tokens.")]
 Seconds = Annotated[float | None, Option(help="The budget's seconds.")]
 Concurrency = Annotated[int | None, Option(help="Rollouts at a time.")]
 LiveTools = Annotated[bool, Option("--live-tools", help="Let rollouts call tools that are not marked read-only.")]
-Save = Annotated[Path | None, Option(help="Also write the report to this file, as JSON.", dir_okay=False)]
 
 
 @app.command(epilog=_EXITS)
@@ -118,9 +118,7 @@ def _arguments(options: dict[str, Any], *others: str) -> dict[str, Any]:
 
 
 def _end(report: "EvolveReport", save: Path | None, json: bool) -> None:
-    print_json(report) if json else say(report)
-    if save:
-        report.save(save)
+    print_report(report, json, save)
     raise typer.Exit(EXIT_CODES[report.verdict])
 
 
@@ -135,5 +133,4 @@ def list_(context: Context, limit: Limit = 50, home: Home = None, json: Json = F
 @runs.command()
 def show(context: Context, id: str, home: Home = None, json: Json = False) -> None:
     """Print a run's report."""
-    report = open_grove(context, home).runs.report(id)
-    print_json(report) if json else say(report)
+    print_report(open_grove(context, home).runs.report(id), json)

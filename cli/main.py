@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from skillgrove.cli import approvals, demo, evolve, operations, skills, traces
+from skillgrove.cli import approvals, build, demo, evolve, operations, skills, traces
 from skillgrove.domain.errors import SkillgroveError
 from skillgrove.domain.words import printable
 
@@ -20,6 +20,8 @@ app.add_typer(operations.jobs, name="jobs")
 app.command()(traces.learn)
 app.add_typer(evolve.app)
 app.add_typer(evolve.runs, name="runs")
+app.add_typer(build.app)
+app.add_typer(build.tasks, name="tasks")
 app.add_typer(approvals.app)
 app.add_typer(operations.app)
 

@@ -1,6 +1,5 @@
 """`skillgrove worker`, `metrics`, `doctor` and `jobs`."""
 
-import threading
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -20,19 +19,18 @@ jobs = typer.Typer(no_args_is_help=True, help="See the background jobs, and retr
 def worker(
     context: Context,
     drain: Annotated[bool, typer.Option("--drain", help="Stop when the queue is empty.")] = False,
-    threads: Annotated[int, typer.Option(min=1, help="Jobs at a time.")] = 1,
+    once: Annotated[bool, typer.Option("--once", help="Do one subtask of one build, and stop. For cron.")] = False,
+    threads: Annotated[int, typer.Option(min=1, help="Builds at a time, and as many reviews beside them.")] = 2,
     model: Model = None,
     home: Home = None,
 ) -> None:
-    """Run queued jobs, until stopped."""
-    grove = open_grove(context, home, model, workers=threads)
+    """Run queued builds and reviews, until stopped."""
+    grove = open_grove(context, home, model, workers=0 if once else threads)
     if not grove.settings.model:
         raise SettingsError("A worker needs a model. Pass --model, or set SKILLGROVE_MODEL.")
     say(f"Working on {grove.settings.home} with {grove.settings.model}.")
-    emptied = grove.wait()
-    if drain:
-        raise typer.Exit(not emptied)
-    threading.Event().wait()
+    grove.tasks.work(once=once, parallel=threads, forever=not (drain or once))
+    raise typer.Exit(not grove.wait())
 
 
 def print_metrics(metrics: "Metrics") -> None:
@@ -74,7 +72,7 @@ def list_(
     """List the latest jobs."""
     found = open_grove(context, home).jobs.list(status, limit=limit)
     rows = [(job.id, when(job.created_at), job.status, job.attempts, job.subject_id, job.error or "") for job in found]
-    print_json(found) if json else print_table(["id", "made", "status", "tries", "trace", "cause"], rows, "No jobs.")
+    print_json(found) if json else print_table(["id", "made", "status", "tries", "subject", "cause"], rows, "No jobs.")
 
 
 @jobs.command()

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from skillgrove import Grove
+    from skillgrove.domain.display import Report
     from skillgrove.skills import Skills
 
 Home = Annotated[Path | None, typer.Option(help="The library's folder.", show_default=False)]
@@ -26,6 +27,7 @@ App = Annotated[str | None, typer.Option("--app", help="Act in this app's scope.
 By = Annotated[str | None, typer.Option(help="Who does this.", show_default="you")]
 Note = Annotated[str, typer.Option(help="Why, for the audit trail.", show_default=False)]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day, which counts whole.")]
+Save = Annotated[Path | None, typer.Option(help="Also write the report to this file, as JSON.", dir_okay=False)]
 Limit = Annotated[int, typer.Option(min=1, help="Show the latest so many.")]
 Model = Annotated[str | None, typer.Option(help="provider:name, local or local:PATH.gguf.")]
 
@@ -64,6 +66,12 @@ def print_json(data: Any) -> None:
     from pydantic_core import to_jsonable_python
 
     print(json.dumps(to_jsonable_python(data), indent=2))
+
+
+def print_report(report: "Report", json: bool, save: Path | None = None) -> None:
+    print_json(report) if json else say(report)
+    if save:
+        report.save(save)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:

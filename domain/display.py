@@ -1,9 +1,15 @@
 """A report as sections, which print as plain text and show in a notebook."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from html import escape
+from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
+from skillgrove.domain.records import Spent
 from skillgrove.domain.words import printable
 
 
@@ -15,6 +21,28 @@ class Section(NamedTuple):
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
     diff: bool = False
+
+
+class Report(BaseModel, ABC):
+    @abstractmethod
+    def sections(self) -> list[Section]: ...
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write all of it, as JSON."""
+        Path(path).expanduser().write_text(self.model_dump_json(indent=2), encoding="utf-8")
+
+    def __str__(self) -> str:
+        return as_text(self.sections())
+
+    def _repr_html_(self) -> str:
+        return as_html(self.sections())
+
+
+def cost(spent: Spent, lead: str, *more: str) -> Section:
+    rows = [[role, usage.calls, f"{usage.tokens:,}"] for role, usage in spent.by_role.items()]
+    return Section(
+        "Cost", [f"{lead}{spent.tokens:,} tokens, {spent.seconds:.0f} s", *more], ["role", "calls", "tokens"], rows
+    )
 
 
 def as_text(sections: Iterable[Section]) -> str:

@@ -55,3 +55,7 @@ class ModelCallError(SkillgroveError):
 
 class UnusableReplyError(ModelCallError):
     """The model answered, and not with what it was asked for."""
+
+
+class WorkspaceError(SkillgroveError):
+    """A build's files cannot be read or written."""

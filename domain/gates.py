@@ -37,7 +37,12 @@ def safety_gate(proposal: Proposal, parent: Revision | None, scanned: list[str] 
     if proposal.source in BY_A_PERSON:
         return [Finding(gate="safety", reason=problem, status="pending_approval") for problem in problems]
     # What a person has already approved in the parent does not block every later change to it.
-    if problems and parent and not scan(Skill(proposal.name, "", _added_text(parent.text, proposal.text))):
+    if (
+        problems
+        and parent
+        and scanned is None
+        and not scan(Skill(proposal.name, "", _added_text(parent.text, proposal.text)))
+    ):
         problems = [problem for problem in problems if problem not in scan(parent.skill)]
     return [Finding(gate="safety", reason=problem) for problem in problems]
 

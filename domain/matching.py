@@ -8,6 +8,7 @@ _SURE_COVER, _SURE_LEAD, _LISTED_COVER = 0.75, 0.11, 0.45
 _ORDINARY_CHARS, _SHORT_CHARS = 2_500, 900
 _MOST_SHOWN = _MOST_LISTED = 3
 HITS_NEEDED = 4
+QUERY = "skill_query"  # in a long request's response_metadata, the part to search by
 
 
 class Hit(NamedTuple):

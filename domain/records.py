@@ -29,7 +29,7 @@ class Job(BaseModel):
 
     id: str
     kind: str
-    subject_id: str = Field(description="The trace that it learns from.")
+    subject_id: str = Field(description="The trace that it learns from, or the task that it builds.")
     status: JobStatus
     attempts: int
     created_at: float
@@ -56,6 +56,14 @@ class Usage(BaseModel):
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: getattr(self, name) + getattr(other, name) for name in Usage.model_fields})
+
+
+class Spent(Usage):
+    """All model calls, the agent's own in rollouts included."""
+
+    rollouts: int = 0
+    seconds: float = 0
+    by_role: dict[str, Usage] = Field(default_factory=dict)
 
 
 class Run(BaseModel):

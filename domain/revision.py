@@ -13,9 +13,9 @@ from skillgrove.domain.skill import Skill
 
 Action = Literal["create", "update", "retire"]
 Status = Literal["rejected", "pending_eval", "pending_approval", "active", "archived"]
-Source = Literal["learn", "evolve", "graph", "file", "folder", "edit"]
+Source = Literal["learn", "evolve", "build", "graph", "file", "folder", "edit"]
 BY_A_PERSON: tuple[Source, ...] = ("file", "folder", "edit")
-BY_A_MODEL: tuple[Source, ...] = ("learn", "evolve")
+BY_A_MODEL: tuple[Source, ...] = ("learn", "evolve", "build")
 
 WAITING: tuple[Status, ...] = ("pending_approval", "pending_eval")
 # Those who decide, and are not people.

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel
 
 from skillgrove.adapters.skill_files import read_skill
+from skillgrove.domain.budget import Purse
 from skillgrove.domain.errors import SettingsError, StoreError, TokenCapError
-from skillgrove.domain.evolve.budget import Purse
 from skillgrove.domain.gates import Approval, Gate, name_of
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.records import Usage
@@ -44,6 +44,9 @@ class Services:
     gates: Sequence[Gate] = ()
     scanner: Callable[[str], Iterable[str]] | None = None
     live: dict[str, Any] = field(default_factory=dict, init=False)  # by run, the objects that no checkpoint can hold
+    serving: Callable[[], Any] = field(init=False)  # makes a middleware that serves skills and records nothing
+    wake: Callable[[], None] = field(init=False)  # tells the worker of a new job
+    _named: dict[str, "BaseChatModel"] = field(default_factory=dict, init=False)
     _store: Store | None = field(default=None, init=False)
     _opening: threading.Lock = field(default_factory=threading.Lock, init=False)
 
@@ -89,15 +92,20 @@ class Services:
 
     @cached_property
     def _model(self) -> "BaseChatModel":
-        from skillgrove.adapters.models import chat_model  # slow to import, and not needed to manage skills
-
         if self.given_model:
             return self.given_model
         if not (name := self.settings.model):
             raise SettingsError("Learning needs a model. Pass one to Grove, or set SKILLGROVE_MODEL.")
-        # Retries are ours, so that they happen in one layer.
-        options = {"timeout": self.settings.model_timeout, "max_retries": 0}
-        return chat_model(name, **({} if name.startswith("local") else options))
+        return self.named_model(name)
+
+    def named_model(self, name: str) -> "BaseChatModel":
+        from skillgrove.adapters.models import chat_model  # slow to import, and not needed to manage skills
+
+        if name not in self._named:
+            # Retries are ours, so that they happen in one layer.
+            options = {"timeout": self.settings.model_timeout, "max_retries": 0}
+            self._named[name] = chat_model(name, **({} if name.startswith("local") else options))
+        return self._named[name]
 
     def over_cap(self) -> bool:
         return self.store.spend.today() >= self.settings.daily_tokens
@@ -137,13 +145,18 @@ class Services:
             spend.record(prompt_id + uuid.uuid4().hex[:8], role, subject_id, usage, reply, daily=purse is None)
 
         timeout = min(self.settings.model_timeout, purse.seconds_left if purse else math.inf)
-        before = partial(purse.check, most) if purse else self._may_call
         with purse.paying(most) if purse else nullcontext():
-            return clean(Caller(model, timeout, self.settings.retry_seconds, before, meter).ask(messages, schema))
+            return clean(
+                Caller(model, timeout, self.settings.retry_seconds, partial(self._may_call, purse, most), meter).ask(
+                    messages, schema
+                )
+            )
 
-    def _may_call(self) -> None:
+    def _may_call(self, purse: Purse | None, tokens: int) -> None:
         with self.store.database.write():  # fails if the job has been cancelled
-            if self.over_cap():
+            if purse:
+                purse.check(tokens)
+            elif self.over_cap():
                 cap = self.settings.daily_tokens
                 raise TokenCapError(
                     f"Learning has spent today's {cap:,} tokens. It goes on tomorrow, or raise daily_tokens."

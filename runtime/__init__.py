@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from skillgrove.adapters.case_files import read_cases as read_cases
     from skillgrove.adapters.models import chat_model as chat_model
     from skillgrove.adapters.traces.reader import read_traces as read_traces
+    from skillgrove.domain.budget import Budget as Budget
+    from skillgrove.domain.build.report import BuildReport as BuildReport
+    from skillgrove.domain.build.task import BuildOptions as BuildOptions
+    from skillgrove.domain.build.task import Subtask as Subtask
+    from skillgrove.domain.build.task import Task as Task
     from skillgrove.domain.errors import ConflictError as ConflictError
     from skillgrove.domain.errors import HarnessError as HarnessError
     from skillgrove.domain.errors import InputError as InputError
@@ -21,8 +26,8 @@ if TYPE_CHECKING:
     from skillgrove.domain.errors import SettingsError as SettingsError
     from skillgrove.domain.errors import SkillgroveError as SkillgroveError
     from skillgrove.domain.errors import StoreError as StoreError
+    from skillgrove.domain.errors import WorkspaceError as WorkspaceError
     from skillgrove.domain.evolve.answers import Answer as Answer
-    from skillgrove.domain.evolve.budget import Budget as Budget
     from skillgrove.domain.evolve.cases import Case as Case
     from skillgrove.domain.evolve.options import EvolveOptions as EvolveOptions
     from skillgrove.domain.evolve.report import EvolveReport as EvolveReport
@@ -43,9 +48,11 @@ _MODULES = {
     "adapters.models": "chat_model",
     "adapters.traces.reader": "read_traces",
     "domain.errors": "ConflictError HarnessError InputError ModelCallError NotFoundError SettingsError "
-    "SkillgroveError StoreError",
+    "SkillgroveError StoreError WorkspaceError",
+    "domain.build.report": "BuildReport",
+    "domain.build.task": "BuildOptions Subtask Task",
     "domain.evolve.answers": "Answer",
-    "domain.evolve.budget": "Budget",
+    "domain.budget": "Budget",
     "domain.evolve.cases": "Case",
     "domain.evolve.options": "EvolveOptions",
     "domain.evolve.report": "EvolveReport",

@@ -1,7 +1,5 @@
 """Try out each thing that skillgrove depends on."""
 
-import shutil
-import subprocess
 import uuid
 from collections.abc import Callable
 from typing import Literal
@@ -9,7 +7,9 @@ from typing import Literal
 from langchain_core.messages import BaseMessage, HumanMessage
 from pydantic import BaseModel
 
+from skillgrove.adapters.sandbox.backends import choose_sandbox
 from skillgrove.adapters.structured import usage_of
+from skillgrove.domain.errors import SettingsError
 from skillgrove.domain.records import Check
 from skillgrove.domain.words import clip
 from skillgrove.nodes.services import Services
@@ -54,16 +54,10 @@ def queue(services: Services) -> Result:
 
 
 def sandbox(_: Services) -> Result:
-    if not (program := shutil.which("bwrap")):
-        return "warning", "bubblewrap is not installed. Learning and serving do not need it."
-    tried = subprocess.run(
-        [program, "--unshare-all", "--ro-bind", "/", "/", "true"], capture_output=True, text=True, timeout=10
-    )
-    return (
-        ("warning", f"bubblewrap cannot start: {tried.stderr.strip()}")
-        if tried.returncode
-        else ("ok", "bubblewrap works")
-    )
+    try:
+        return "ok", f"{choose_sandbox('auto')} works"
+    except SettingsError as error:
+        return "warning", f"{error} Only build needs one."
 
 
 def model(_: Services) -> Result:

@@ -1,8 +1,7 @@
 """Run `evolve` and `compare` for a caller: take up an unfinished run, show progress, and return the report."""
 
 import contextvars
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -15,18 +14,15 @@ from skillgrove.domain.ids import derive_id
 from skillgrove.domain.matching import HITS_NEEDED, choose
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import Skill
-from skillgrove.domain.words import printable
 from skillgrove.nodes.evolve.assignment import Assignment
 from skillgrove.nodes.evolve.bench import Arm
 from skillgrove.nodes.evolve.confirm import paired_test
 from skillgrove.nodes.evolve.study import Study
 from skillgrove.nodes.services import Services
-from skillgrove.runs import evolve_report
+from skillgrove.runs import Progress, evolve_report, teller
 
 if TYPE_CHECKING:
     from skillgrove.workflows import Graph
-
-Progress = bool | Callable[[str], None]
 
 _UNNAMED = "skill"
 _MATCH_SAMPLE = 200
@@ -41,7 +37,7 @@ def evolve(
     progress: Progress,
     callbacks: Sequence[Any],
 ) -> EvolveReport:
-    study, tell = Study(name, Assignment.read(services, scope, given)), _teller(progress)
+    study, tell = Study(name, Assignment.read(services, scope, given)), teller(progress)
     with _claimed(services, study.fingerprint) as run_id:
         study.open(run_id, run_id)
         config: Any = {"configurable": {"thread_id": run_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
@@ -107,8 +103,8 @@ def compare(
         journal = work.journal(run_id)
         bench = work.bench(name, journal)
         assert bench
-        _teller(progress)(f"Comparing two texts on {len(work.cases):,} cases. Budget: {work.budget}.")
-        bench.on_progress = _teller(progress)
+        teller(progress)(f"Comparing two texts on {len(work.cases):,} cases. Budget: {work.budget}.")
+        bench.on_progress = teller(progress)
         found = paired_test(bench, old, new, sorted(dict.fromkeys(work.cases), key=lambda case: not case.critical))
         costs = {"usage": journal.spent(), "budget": work.budget, "notes": journal.under("note")}
         report = EvolveReport.model_validate(
@@ -149,9 +145,3 @@ def _claimed(services: Services, fingerprint: str) -> Iterator[str]:
         yield next(run_id for run_id in ids if not ((run := runs.find(run_id)) and run.ended_at))
     finally:
         lock.release()
-
-
-def _teller(progress: Progress) -> Callable[[str], None]:
-    if callable(progress):
-        return progress
-    return lambda line: print(printable(line), file=sys.stderr, flush=True) if progress else None

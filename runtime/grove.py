@@ -3,7 +3,7 @@
 import atexit
 import contextvars
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from skillgrove.domain.errors import InputError, NotFoundError, SettingsError
@@ -20,9 +20,10 @@ from skillgrove.metrics import read_metrics
 from skillgrove.nodes.publish.sources import read_sources
 from skillgrove.nodes.services import Services
 from skillgrove.recorder import Recorder
-from skillgrove.runs import Runs
+from skillgrove.runs import Progress, Runs
 from skillgrove.skills import Skills, StrPath, someone
 from skillgrove.store.revisions import StoredSkill
+from skillgrove.tasks import Tasks
 from skillgrove.traces import Jobs, Traces
 from skillgrove.upkeep import Upkeep
 from skillgrove.worker import Worker
@@ -33,10 +34,11 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
 
-    from skillgrove.domain.evolve.budget import Budget
+    from skillgrove.domain.budget import Budget
+    from skillgrove.domain.build.report import BuildReport
+    from skillgrove.domain.build.task import Task
     from skillgrove.domain.evolve.cases import Case
     from skillgrove.domain.evolve.report import EvolveReport
-    from skillgrove.evolver import Progress
     from skillgrove.middleware import SkillMiddleware
     from skillgrove.nodes.evolve.scorer import Score
     from skillgrove.workflows import Workflows
@@ -98,7 +100,8 @@ class Grove:
         self._recorder = Recorder(self._services, self._worker.wake)
         self.skills = Skills(self._services, self._upkeep, self._resume_decided)
         self.traces, self.jobs = (Traces(self._services, self._recorder.flush), Jobs(self._services, self._worker.wake))
-        self.runs = Runs(self._services)
+        self.runs, self.tasks = Runs(self._services), Tasks(self._services, self._run_build)
+        self._services.serving, self._services.wake = partial(self.middleware, learn=False), self._worker.wake
 
         read_sources(self._services)
         atexit.register(self.close)
@@ -170,7 +173,7 @@ class Grove:
         seed: int = 0,
         user_id: str | None = None,
         app: str | None = None,
-        progress: "Progress" = True,
+        progress: Progress = True,
         **options: Any,
     ) -> "EvolveReport":
         """Rewrite a skill from scored runs, and publish it if its gain holds on cases that steered nothing.
@@ -208,7 +211,7 @@ class Grove:
         seed: int = 0,
         user_id: str | None = None,
         app: str | None = None,
-        progress: "Progress" = True,
+        progress: Progress = True,
         **options: Any,
     ) -> "EvolveReport":
         """Is B better than A, on all the cases? It is the test that `evolve` ends with, and it changes no skill.
@@ -219,6 +222,33 @@ class Grove:
 
         given = {"cases": cases, "agent": agent, "run": run, "score": score, "budget": budget, "seed": seed, **options}
         return compare(self._services, [text_a, text_b], Scope(user_id=user_id, app=app), given, progress)
+
+    def build(
+        self,
+        goal_or_task: "StrPath | Task | Mapping[str, Any]",
+        *,
+        workspace: StrPath,
+        verify: Sequence[str] | str = (),
+        max_attempts: int | None = None,
+        user_id: str | None = None,
+        app: str | None = None,
+        progress: Progress = True,
+        **options: Any,
+    ) -> "BuildReport":
+        """Work on a goal until it is verified, deliver it to the workspace, and package it as a skill.
+
+        If the call is cut short, the same call goes on from its last checkpoint.
+
+        Args:
+            goal_or_task: A goal in words, a `Task`, or the path of a task file.
+            workspace: The folder that the result goes to. The work is done in a private copy.
+            verify: Shell commands that must pass at the final check.
+            max_attempts: For each subtask. By default the task's own, or 3.
+            progress: Whether to print progress to standard error, or a function that is given each line.
+            options: Any other field of `Task` or of `BuildOptions`.
+        """
+        given = {"verify": verify, "max_attempts": max_attempts, **options}
+        return self.tasks.build(goal_or_task, workspace, Scope(user_id=user_id, app=app), given, progress)
 
     def feedback(self, thread_id: object, *, score: float, note: str = "") -> None:
         """Report how a thread's latest run went, at any later time. A trace's id names an earlier run."""
@@ -279,6 +309,11 @@ class Grove:
         from skillgrove.learner import run_job
 
         return run_job(self.graphs.learn, job, self._callbacks)
+
+    def _run_build(self, job: Job, *, tell: Callable[[str], None], once: bool) -> dict[str, Any]:
+        from skillgrove.builder import run_build
+
+        return run_build(self._services, self.graphs.build, job, self._callbacks, tell, once=once)
 
     def _resume_decided(self, revision_id: str) -> None:
         if self._services.store.traces.threads_of([revision_id]):

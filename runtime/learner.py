@@ -45,7 +45,7 @@ def learn_now(services: Services, worker: Worker, given: object, outcome: object
         job_id = enqueue(services, trace)
         if store.jobs.get(job_id).status in ("failed", "cancelled"):
             store.jobs.retry(job_id)
-        job = store.jobs.claim(services.settings.lease_seconds, job_id)
+        job = store.jobs.claim("learn", services.settings.lease_seconds, job_id)
     try:
         result = worker.run(job) if job else _as_another_worker_left_it(services, job_id, trace)
     except TokenCapError as error:

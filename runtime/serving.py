@@ -12,7 +12,7 @@ from skillgrove.adapters.pin import Pin
 from skillgrove.adapters.run_context import RunContext
 from skillgrove.domain import notes
 from skillgrove.domain.ids import derive_id
-from skillgrove.domain.matching import HITS_NEEDED, choose
+from skillgrove.domain.matching import HITS_NEEDED, QUERY, choose
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.speech import is_correction
 from skillgrove.domain.stamp import Stamp, loaded
@@ -164,7 +164,8 @@ class _Thread:
 
     def search(self, turn: Sequence[AnyMessage], always: Sequence[str], trace_id: str) -> Stamp:
         """What is new for this turn: its matches, and the current text of skills that the thread has seen."""
-        library, request = self._library, " ".join(m.text for m in turn if isinstance(m, HumanMessage))
+        said = (m.response_metadata.get(QUERY) or m.text for m in turn if isinstance(m, HumanMessage))
+        library, request = self._library, " ".join(map(str, said))
         for name in always:
             if not library.named(self._scope, name):
                 warn_once(f"The skill {name} is to be in every prompt, but no active skill has that name.")

@@ -10,7 +10,14 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from skillgrove.domain.errors import LeaseLostError, SkillgroveError, StoreError, TokenCapError
+from skillgrove.domain.errors import (
+    InputError,
+    LeaseLostError,
+    SettingsError,
+    SkillgroveError,
+    StoreError,
+    TokenCapError,
+)
 from skillgrove.domain.records import Job
 from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.services import Services
@@ -44,7 +51,7 @@ class Worker:
     def wait(self, timeout: float | None) -> bool:
         """Whether the queue emptied. Work that no model or no tokens are left for is not waited on."""
         services, deadline = self._services, time.monotonic() + (float("inf") if timeout is None else timeout)
-        while services.store.jobs.any_open() or self._held:
+        while services.store.jobs.any_open("learn") or self._held:
             if not services.has_model or time.monotonic() > deadline or (services.over_cap() and not self._held):
                 return False
             services.require_model()
@@ -76,11 +83,11 @@ class Worker:
 
     def _work_once(self) -> bool:
         services = self._services
-        if not services.store.jobs.any_open():
+        if not services.store.jobs.any_open("learn"):
             return False
         services.require_model()  # so that a missing key leaves the jobs queued, and fails none
         services.store.jobs.reclaim_from_the_dead()
-        if services.over_cap() or not (job := services.store.jobs.claim(services.settings.lease_seconds)):
+        if services.over_cap() or not (job := services.store.jobs.claim("learn", services.settings.lease_seconds)):
             return False
         with suppress(Exception):  # the job's row has the cause
             self.run(job)
@@ -94,16 +101,18 @@ class Worker:
                 raise SkillgroveError("Its process died each time that it ran. Retry it once the cause is mended.")
             with self._heartbeat(job):
                 result = contextvars.Context().run(self._fenced, job)
-                self._finish(job)
+                jobs.release(job) if result.get("unfinished") else self._finish(job)
         except BaseException as error:
-            if isinstance(error, LeaseLostError) and not self._services.store.traces.find(job.subject_id):
+            forgettable = job.kind == "learn" and isinstance(error, LeaseLostError)
+            if forgettable and not self._services.store.traces.find(job.subject_id):
                 self._services.store.drop_thread(job.thread_id)  # forgotten meanwhile, and checkpointed since
             exiting = self._stopped.is_set() or not threading.main_thread().is_alive()
             if exiting or isinstance(error, LeaseLostError | TokenCapError) or not isinstance(error, Exception):
                 jobs.release(job)
                 raise
             cause = self._services.redact.text(str(error) if isinstance(error, SkillgroveError) else repr(error))
-            again = job.attempts < settings.max_attempts and getattr(error, "retryable", True)
+            lasting = isinstance(error, InputError | SettingsError) or not getattr(error, "retryable", True)
+            again = job.attempts < settings.max_attempts and not lasting
             jobs.end(job, "queued" if again else "failed", cause, wait=settings.retry_seconds * 3 ** (job.attempts - 1))
             log.warning("The job %s %s: %s", job.id, "will be tried again" if again else "has failed", cause)
             log.debug("Its traceback", exc_info=True)
@@ -115,10 +124,10 @@ class Worker:
         return self._run_job(job)
 
     def _finish(self, job: Job) -> None:
-        """All that a finished job made is in the tables, so its checkpoints and kept replies can go."""
+        """All that a learn job made is in the tables, so its checkpoints and kept replies can go."""
         store = self._services.store
         with store.database.write():
-            if ended := store.jobs.end(job, "done"):
+            if ended := store.jobs.end(job, "done") and job.kind == "learn":
                 store.spend.drop_replies(job.subject_id)
         if ended:
             store.drop_thread(job.thread_id)

@@ -1,17 +1,20 @@
 """The graphs, compiled for one library."""
 
+import json
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from langgraph.channels import EphemeralValue
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
-from pydantic_core import PydanticSerializationError, to_jsonable_python
+from pydantic_core import PydanticSerializationError, to_json
 
 from skillgrove.domain.errors import InputError
 from skillgrove.domain.trace import Outcome, plain_messages, read_messages
+from skillgrove.graphs.build import build_graph
 from skillgrove.graphs.evolve import evolve_graph
 from skillgrove.graphs.learn import learn_graph
 from skillgrove.graphs.publish import publish_graph
@@ -19,8 +22,9 @@ from skillgrove.nodes.services import Services
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
-_BUILDERS = {"learn": learn_graph, "evolve": evolve_graph, "publish": publish_graph}
-_OWN_KEYS = {"learn": "trace_id", "evolve": "champion"}  # by which a checkpoint's graph is known
+_BUILDERS = {"learn": learn_graph, "evolve": evolve_graph, "build": build_graph, "publish": publish_graph}
+_INPUTS = {"evolve": ("skill", "cases", "traces", "agent"), "build": ("goal", "workspace", "verify")}
+_OWN_KEYS = {"learn": "trace_id", "evolve": "champion", "build": "subtasks"}  # by which a checkpoint's graph is known
 
 
 class Workflows:
@@ -39,6 +43,11 @@ class Workflows:
     def evolve(self) -> Graph:
         """Its input is `{"skill": name, "cases": path, "traces": path, "agent": "module:attr"}`."""
         return self._checkpointed("evolve")
+
+    @property
+    def build(self) -> Graph:
+        """Its input is `{"goal": ..., "workspace": ..., "verify": [...]}`."""
+        return self._checkpointed("build")
 
     @property
     def publish(self) -> Graph:
@@ -70,7 +79,7 @@ class Workflows:
     def _compile(self, name: str, checkpointer: Any) -> Graph:
         builder: StateGraph[Any, Any, Any, Any] = _BUILDERS[name](self._services)
         graph = builder.compile(checkpointer, name=name)
-        redact = self._evolve_input if name == "evolve" else self._redact
+        redact = partial(self._named_input, name) if name in _INPUTS else self._redact
 
         class RedactedInput(EphemeralValue[Any]):
             """LangGraph checkpoints a graph's input before any node can see it, so it is redacted on entry."""
@@ -83,16 +92,19 @@ class Workflows:
         graph.channels[START] = RedactedInput(builder.input_schema)
         return graph
 
-    def _evolve_input(self, given: Any) -> Any:
-        if not isinstance(given, dict) or (given and "skill" not in given):
-            raise InputError('The evolve graph takes a dict: {"skill": name, "cases": path, "agent": "module:attr"}.')
-        named = {key: given.get(key) for key in ("skill", "cases", "traces", "agent")}
-        options = {**(given.get("options") or {}), **{k: v for k, v in given.items() if k not in (*named, "options")}}
+    def _named_input(self, name: str, given: Any) -> Any:
+        """Every key is written, so that none is left over from an earlier run. Other keys are options."""
+        keys = _INPUTS[name]
+        if not isinstance(given, dict) or (given and keys[0] not in given):
+            raise InputError(f"The {name} graph takes a dict with the keys: {', '.join(keys)}.")
+        options = {**(given.get("options") or {}), **{k: v for k, v in given.items() if k not in (*keys, "options")}}
         try:
-            plain = to_jsonable_python({**named, "options": options})
+            text = to_json({**{key: given.get(key) for key in keys}, "options": options}).decode()
         except PydanticSerializationError:
-            raise InputError("A graph's input names objects as module:attr. To pass them, call grove.evolve.") from None
-        return self._services.redact.data(plain)
+            raise InputError(
+                f"A graph's input names objects, as module:attr. To pass them, call grove.{name}."
+            ) from None
+        return json.loads(self._services.redact.tokens(text))
 
     def _redact(self, given: Any) -> Any:
         redact = self._services.redact

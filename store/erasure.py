@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from skillgrove.domain.edits import Edit
 from skillgrove.domain.errors import ConflictError
-from skillgrove.domain.revision import BY_A_MODEL, Revision
+from skillgrove.domain.revision import Revision
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import Skill
 from skillgrove.store.audit import Audit
@@ -134,7 +134,7 @@ class Erasure:
             kept = sql.execute(tried.where(revisions.c.skill_id == head.id)).all()
             texts = {row.text for row in rows if row.skill_id == head.id} - {row.text for row in kept}
             history = self._read.history(Scope.from_key(head.scope), head.name)
-            if not kept and all(revision.source in BY_A_MODEL for revision in history):
+            if not kept and all(revision.source in ("learn", "evolve") for revision in history):
                 self._delete_revisions(sql, head, history)
                 continue
             unsupported = {row.revision_id for row in rows} - {row.revision_id for row in kept}

@@ -22,18 +22,23 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def enqueue(self, job_id: str, kind: str, subject_id: str) -> None:
+    def enqueue(self, job_id: str, kind: str, subject_id: str, priority: int = 0) -> None:
         """A job with this id is made once, however often it is asked for."""
         now = time.time()
         row = {"id": job_id, "kind": kind, "subject_id": subject_id, "created_at": now, "due_at": now}
         with self._database.write() as sql:
-            sql.execute(_ENQUEUE, {**row, "status": "queued", "attempts": 0})
+            sql.execute(_ENQUEUE, {**row, "status": "queued", "attempts": 0, "priority": priority})
 
-    def claim(self, seconds: float, job_id: str | None = None) -> Job | None:
+    def claim(self, kind: str, seconds: float, job_id: str | None = None) -> Job | None:
         """Take a job that is due, or whose worker has gone silent. A named job is taken ahead of its time."""
         due = jobs.c.due_at <= time.time()
         which = (jobs.c.id == job_id) & (due | (jobs.c.status == "queued")) if job_id else due
-        query = select(jobs.c.id).where(_OPEN, which).order_by(jobs.c.due_at).limit(1)
+        query = (
+            select(jobs.c.id)
+            .where(_OPEN, jobs.c.kind == kind, which)
+            .order_by(jobs.c.priority, jobs.c.created_at)
+            .limit(1)
+        )
         with self._database.read() as sql:
             if not sql.scalar(query):
                 return None
@@ -67,6 +72,10 @@ class Jobs:
             if machine == _machine() and job.due_at > time.time() and not _is_alive(int(pid)):
                 self._set(_held(job), due_at=time.time())
 
+    def reopen(self, job_id: str) -> None:
+        """Queue a job again, however it ended."""
+        self._set((jobs.c.id == job_id) & ~_OPEN, status="queued", attempts=0, due_at=time.time())
+
     def retry(self, job_id: str) -> Job:
         ended = (jobs.c.id == job_id) & jobs.c.status.in_(["failed", "cancelled"])
         if not self._set(ended, status="queued", attempts=0, due_at=time.time()):
@@ -91,9 +100,10 @@ class Jobs:
                 Job(**row._mapping) for row in sql.execute(query.where(jobs.c.status == status) if status else query)
             ]
 
-    def any_open(self) -> bool:
+    def any_open(self, kind: str, *, queued_only: bool = False) -> bool:
+        which = jobs.c.status == "queued" if queued_only else _OPEN
         with self._database.read() as sql:
-            return bool(sql.scalar(select(jobs.c.id).where(_OPEN).limit(1)))
+            return bool(sql.scalar(select(jobs.c.id).where(which, jobs.c.kind == kind).limit(1)))
 
     def counts(self) -> Counter[str]:
         with self._database.read() as sql:

@@ -3,6 +3,7 @@
 import builtins
 import json
 import time
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +11,11 @@ from sqlalchemy import bindparam, select
 
 from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.records import Run
+from skillgrove.domain.skill import BundledFile
 from skillgrove.store.database import Database, Statement, upsert
 from skillgrove.store.tables import results, runs
 
+_BUNDLE = "bundle/"
 _new = upsert(results).values({column.name: bindparam(column.name) for column in results.c})
 _KEEP = Statement(_new.on_conflict_do_update(index_elements=["run_id", "key"], set_={"value": _new.excluded.value}))
 
@@ -32,8 +35,27 @@ class Runs:
 
     def kept(self, run_id: str) -> dict[str, Any]:
         with self._database.read() as sql:
-            rows = sql.execute(select(results.c.key, results.c.value).where(results.c.run_id == run_id))
+            rows = sql.execute(
+                select(results.c.key, results.c.value).where(
+                    results.c.run_id == run_id, ~results.c.key.startswith(_BUNDLE)
+                )
+            )
             return {key: json.loads(value) for key, value in rows}
+
+    def value(self, run_id: str, key: str) -> Any:
+        with self._database.read() as sql:
+            return json.loads(
+                sql.scalar(select(results.c.value).where(results.c.run_id == run_id, results.c.key == key)) or "null"
+            )
+
+    def keep_bundle(self, run_id: str, proposal_id: str, files: Mapping[str, BundledFile]) -> None:
+        """A proposal's files, which are too large for a graph's state."""
+        encoded = {path: [b64encode(file.data).decode(), file.executable] for path, file in files.items()}
+        self.keep(run_id, f"{_BUNDLE}{proposal_id}", encoded)
+
+    def bundle(self, run_id: str, proposal_id: str) -> dict[str, BundledFile]:
+        encoded = self.value(run_id, f"{_BUNDLE}{proposal_id}")
+        return {path: BundledFile(b64decode(data), executable) for path, (data, executable) in encoded.items()}
 
     def report(self, run_id: str, report: Mapping[str, Any], outcome: str) -> None:
         with self._database.write() as sql:

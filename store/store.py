@@ -20,12 +20,13 @@ from skillgrove.store.lifecycle import Lifecycle
 from skillgrove.store.revisions import Revisions
 from skillgrove.store.runs import Runs
 from skillgrove.store.spend import Spend
+from skillgrove.store.tasks import Tasks
 from skillgrove.store.traces import Traces
 
 if TYPE_CHECKING:
     from skillgrove.store.checkpoints import Checkpoints
 
-_OWN_FILES = "/{}*\n/checkpoints.db*\n/skillgrove.home\n/index/\n/index.lock\n/runs/\n/skills/\n/skills.*\n"
+_OWN_FILES = "/{}*\n/checkpoints.db*\n/skillgrove.home\n/index/\n/index.lock\n/runs/\n/builds/\n/skills/\n/skills.*\n"
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,7 @@ class Store:
         self.ledger = Ledger(self.database)
         self.spend = Spend(self.database)
         self.runs = Runs(self.database)
+        self.tasks = Tasks(self.database)
         self.jobs = Jobs(self.database)
         self.index = SearchIndex(home / "index", self.revisions)
         self.folder = SkillsFolder(home / "skills", self.revisions, read_skill)

@@ -165,6 +165,18 @@ results = Table(
     Column("value", Text, nullable=False, doc="JSON."),
 )
 
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, index=True),
+    Column("digest", Text, nullable=False, index=True),
+    Column("created_at", Double, nullable=False),
+    Column("needs", JSON, nullable=False, doc="The ids of the tasks that it depends on."),
+    Column("answer", Text, doc="A person's, until the task has taken it up."),
+    Column("order", JSON, nullable=False),
+)
+
 jobs = Table(
     "jobs",
     metadata,
@@ -172,6 +184,7 @@ jobs = Table(
     Column("kind", Text, nullable=False),
     Column("subject_id", Text, nullable=False, index=True),
     Column("status", Text, nullable=False),
+    Column("priority", Integer, nullable=False, doc="The lowest goes first."),
     Column("attempts", Integer, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("due_at", Double, nullable=False, doc="When it may be claimed: after its backoff, or its lease."),

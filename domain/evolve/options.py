@@ -1,18 +1,16 @@
 """How an evolve run searches."""
 
-from typing import Any, Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from skillgrove.domain.errors import InputError
 from skillgrove.domain.evolve.faults import Focus
 from skillgrove.domain.gates import MAX_LEARNED_CHARS
+from skillgrove.domain.given import Given
 
 
-class EvolveOptions(BaseModel):
+class EvolveOptions(Given):
     """The keyword arguments of `evolve`, beyond what it is given to work on."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     seed: int = Field(0, description="Draws the split and the order of the cases.")
     live_tools: bool = Field(False, description="Let rollouts call tools that are not marked read-only.")
@@ -25,13 +23,3 @@ class EvolveOptions(BaseModel):
     max_chars: int = Field(MAX_LEARNED_CHARS, ge=300, description="The hard cap on the evolved SKILL.md.")
     confirm_share: float = Field(1 / 3, gt=0, lt=1, description="The share of the cases that is kept to confirm.")
     description: str | None = Field(None, description="For a skill that does not exist yet: when to use it.")
-
-    @classmethod
-    def of(cls, **given: Any) -> Self:
-        """Arguments that are None keep their defaults."""
-        try:
-            return cls(**{name: value for name, value in given.items() if value is not None})
-        except ValidationError as error:
-            first = error.errors()[0]
-            cure = f"The options are: {', '.join(cls.model_fields)}" if "extra" in first["type"] else first["msg"]
-            raise InputError(f"The option {first['loc'][0]} = {first['input']!r} is wrong. {cure}.") from None

@@ -1,16 +1,13 @@
 """What an evolve or compare run found, and what it cost."""
 
-from os import PathLike
-from pathlib import Path
-
 from pydantic import BaseModel, Field
 
-from skillgrove.domain.display import Section, as_html, as_text
-from skillgrove.domain.evolve.budget import Budget
+from skillgrove.domain.budget import Budget
+from skillgrove.domain.display import Report, Section, cost
 from skillgrove.domain.evolve.candidates import Origin, Patch, Rule
 from skillgrove.domain.evolve.evidence import Gain, Regression, Verdict
 from skillgrove.domain.evolve.faults import Kind
-from skillgrove.domain.records import Usage
+from skillgrove.domain.records import Spent
 from skillgrove.domain.revision import Status, unified_diff
 from skillgrove.domain.skill import Skill
 from skillgrove.domain.words import clip
@@ -51,15 +48,7 @@ class Entrant(BaseModel):
         return sum(self.scores.values()) / len(self.scores) if self.scores else None
 
 
-class Spent(Usage):
-    """All model calls, the agent's own in rollouts included."""
-
-    rollouts: int = 0
-    seconds: float = 0
-    by_role: dict[str, Usage] = Field(default_factory=dict)
-
-
-class EvolveReport(BaseModel):
+class EvolveReport(Report):
     """The result of `evolve` or `compare`. Print it, or `save` it as JSON."""
 
     run_id: str
@@ -96,20 +85,11 @@ class EvolveReport(BaseModel):
     def diff(self) -> str:
         return unified_diff(self.before, self.after, "before", "after")
 
-    def save(self, path: str | PathLike[str]) -> None:
-        Path(path).expanduser().write_text(self.model_dump_json(indent=2), encoding="utf-8")
-
-    def __str__(self) -> str:
-        return as_text(self.sections())
-
-    def _repr_html_(self) -> str:
-        return as_html(self.sections())
-
     def sections(self) -> list[Section]:
         """What is printed. The JSON holds more: every patch, and every candidate's text and scores."""
         gains = {**self.slices, "all": self.gain} if self.gain else {}
         where = [f"Revision {self.revision_id}: {self.status}", *self.waits_for] if self.status else []
-        spent, lost = self.usage, self.regressions[:_MOST_ROWS]
+        lost = self.regressions[:_MOST_ROWS]
         return [
             Section(f"{self.name}: {self.verdict}", [self.reason[:1].upper() + self.reason[1:], *where, *self.notes]),
             Section(
@@ -138,15 +118,7 @@ class EvolveReport(BaseModel):
                 ],
             ),
             Section("Diff", self.diff.splitlines(), diff=True),
-            Section(
-                "Cost",
-                [
-                    f"{spent.rollouts:,} rollouts, {spent.tokens:,} tokens, {spent.seconds:.0f} s",
-                    f"Budget: {self.budget}",
-                ],
-                ["role", "calls", "tokens"],
-                [[role, usage.calls, f"{usage.tokens:,}"] for role, usage in spent.by_role.items()],
-            ),
+            cost(self.usage, f"{self.usage.rollouts:,} rollouts, ", f"Budget: {self.budget}"),
         ]
 
 

@@ -19,7 +19,8 @@ from skillgrove.domain.transcript import transcript
 from skillgrove.domain.words import clip
 from skillgrove.nodes.evolve.diagnose import Picture, picture_of
 from skillgrove.nodes.evolve.state import Brief, EvolveState
-from skillgrove.nodes.evolve.study import Study, study_of, tell
+from skillgrove.nodes.evolve.study import Study, study_of
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 _MOST_TRIED, _MOST_TOOLS, _RULE_CHARS = 3, 40, 600

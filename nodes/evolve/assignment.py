@@ -14,8 +14,8 @@ from skillgrove.adapters.references import resolve
 from skillgrove.adapters.tools import arguments, described
 from skillgrove.adapters.traces.conversations import conversation
 from skillgrove.adapters.traces.reader import read_traces
+from skillgrove.domain.budget import Budget
 from skillgrove.domain.errors import InputError, SettingsError
-from skillgrove.domain.evolve.budget import Budget
 from skillgrove.domain.evolve.cases import Case
 from skillgrove.domain.evolve.options import EvolveOptions
 from skillgrove.domain.ids import derive_id
@@ -24,8 +24,8 @@ from skillgrove.domain.steps import SKILL_TOOL
 from skillgrove.domain.trace import Trace, read_messages
 from skillgrove.domain.words import clip
 from skillgrove.nodes.evolve.bench import Bench
-from skillgrove.nodes.evolve.journal import Journal
 from skillgrove.nodes.evolve.scorer import Score, Scorer, needs_a_judge
+from skillgrove.nodes.journal import Journal
 from skillgrove.nodes.services import Services
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ class Assignment:
         return tools_of(self.traces) | found
 
     def journal(self, run_id: str) -> Journal:
-        return Journal(self.services, run_id, self.budget, self.options.concurrency, self.model)
+        return Journal(self.services, run_id, self.budget, self.options.concurrency, lambda _: self.model())
 
     def scorer(self, journal: Journal) -> Scorer:
         return Scorer(self.score, journal, bool(self.tools))

@@ -12,7 +12,8 @@ from skillgrove.domain.evolve.race import FIRST_BLOCK
 from skillgrove.nodes.evolve.diagnose import Picture, picture_of
 from skillgrove.nodes.evolve.draft import enter, objection_to
 from skillgrove.nodes.evolve.state import EvolveState
-from skillgrove.nodes.evolve.study import study_of, tell
+from skillgrove.nodes.evolve.study import study_of
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 _CASES, _WORDINGS, _DELETIONS = 3, 3, 2

@@ -28,8 +28,8 @@ from skillgrove.domain.skill import Skill
 from skillgrove.domain.steps import Step, read_steps
 from skillgrove.domain.trace import Trace
 from skillgrove.domain.words import clip
-from skillgrove.nodes.evolve.journal import Journal
 from skillgrove.nodes.evolve.scorer import Scorer
+from skillgrove.nodes.journal import Journal
 from skillgrove.store.traces import stored_messages
 
 _TRIES = 3

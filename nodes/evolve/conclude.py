@@ -16,7 +16,8 @@ from skillgrove.domain.revision import Finding, Proposal
 from skillgrove.domain.trace import Trace
 from skillgrove.domain.words import clip
 from skillgrove.nodes.evolve.state import EvolveState
-from skillgrove.nodes.evolve.study import Study, study_of, tell
+from skillgrove.nodes.evolve.study import Study, study_of
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 _MOST_EVIDENCE = 50

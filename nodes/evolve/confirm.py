@@ -11,7 +11,8 @@ from skillgrove.domain.evolve.cases import Case
 from skillgrove.domain.evolve.evidence import by_slice, damage, judge_pairs, measure, regressions
 from skillgrove.nodes.evolve.bench import Arm, Bench
 from skillgrove.nodes.evolve.state import EvolveState
-from skillgrove.nodes.evolve.study import study_of, tell
+from skillgrove.nodes.evolve.study import study_of
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 _LOPSIDED = 3

@@ -17,7 +17,8 @@ from skillgrove.domain.evolve.race import LEAST_CASES
 from skillgrove.domain.evolve.report import Pattern
 from skillgrove.domain.evolve.screen import Screen
 from skillgrove.nodes.evolve.state import EvolveState
-from skillgrove.nodes.evolve.study import Study, study_of, tell
+from skillgrove.nodes.evolve.study import Study, study_of
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 _ENOUGH_FAILURES = 6

@@ -19,7 +19,8 @@ from skillgrove.domain.revision import deciding
 from skillgrove.domain.words import words
 from skillgrove.nodes.evolve.diagnose import Picture, picture_of
 from skillgrove.nodes.evolve.state import EvolveState
-from skillgrove.nodes.evolve.study import Study, study_of, tell
+from skillgrove.nodes.evolve.study import Study, study_of
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.publish import checks
 from skillgrove.nodes.services import Services
 

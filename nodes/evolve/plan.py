@@ -8,7 +8,8 @@ from skillgrove.domain.ids import derive_id
 from skillgrove.domain.words import folded
 from skillgrove.nodes.evolve.assignment import Assignment, turns_of
 from skillgrove.nodes.evolve.state import EvolveState
-from skillgrove.nodes.evolve.study import Study, study_of, tell
+from skillgrove.nodes.evolve.study import Study, study_of
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 

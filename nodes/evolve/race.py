@@ -11,7 +11,8 @@ from skillgrove.nodes.evolve.bench import Arm, Bench
 from skillgrove.nodes.evolve.diagnose import picture_of
 from skillgrove.nodes.evolve.draft import enter
 from skillgrove.nodes.evolve.state import EvolveState
-from skillgrove.nodes.evolve.study import study_of, tell
+from skillgrove.nodes.evolve.study import study_of
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 _PATIENCE = 2

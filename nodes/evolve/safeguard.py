@@ -8,7 +8,8 @@ from skillgrove.domain.evolve.cases import Case
 from skillgrove.domain.evolve.evidence import ALPHA, damage, differences, p_value
 from skillgrove.nodes.evolve.draft import enter
 from skillgrove.nodes.evolve.state import EvolveState
-from skillgrove.nodes.evolve.study import Study, study_of, tell
+from skillgrove.nodes.evolve.study import Study, study_of
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 _LOOKS = (6, 12, 24)

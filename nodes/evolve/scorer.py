@@ -15,7 +15,7 @@ from skillgrove.domain.evolve.cases import Case
 from skillgrove.domain.evolve.checks import CHECKS, PARROTED, Scored, check_for, read_score
 from skillgrove.domain.trace import Trace
 from skillgrove.domain.transcript import transcript
-from skillgrove.nodes.evolve.journal import Journal
+from skillgrove.nodes.journal import Journal
 
 Score = str | Callable[[Case, Any], Any] | None
 NAMES = (*CHECKS, "judge")

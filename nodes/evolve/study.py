@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from langgraph.config import get_stream_writer
-
 from skillgrove.domain.errors import ConflictError, InputError
 from skillgrove.domain.evolve.candidates import Candidate, successor
 from skillgrove.domain.evolve.cases import Case, Split, split_cases
@@ -22,7 +20,8 @@ from skillgrove.domain.trace import Trace
 from skillgrove.domain.words import STOP_WORDS, folded, tokens
 from skillgrove.nodes.evolve.assignment import Assignment, tools_of, turns_of
 from skillgrove.nodes.evolve.bench import Arm, Bench
-from skillgrove.nodes.evolve.journal import Journal
+from skillgrove.nodes.journal import Journal
+from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 _STORED_TRACES = 1_000
@@ -195,8 +194,3 @@ def study_of(state: Mapping[str, Any], services: Services) -> Study:
         raise ConflictError("The skill, cases, traces or agent have changed since this run began. Start a new thread.")
     study.open(run.id, run.thread_id)
     return study
-
-
-def tell(text: str) -> None:
-    """Live progress, for `stream_mode="custom"`."""
-    get_stream_writer()({"progress": text})

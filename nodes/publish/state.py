@@ -20,6 +20,7 @@ class Result(TypedDict, total=False):
 class PublishState(Result, total=False):
     text: str | None
     proposal: dict[str, Any] | None
+    bundle: str | None  # the run that keeps the proposal's files
     lessons: list[str]
     seen_version: int | None
     answer: Any

@@ -11,8 +11,9 @@ from skillgrove.domain.gates import hold
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.likeness import same_job
 from skillgrove.domain.revision import LEARNER, WAITING, Decision, Finding, Proposal, Revision, deciding
+from skillgrove.domain.safety import scan
 from skillgrove.domain.secrets import REDACTED
-from skillgrove.domain.skill import Skill
+from skillgrove.domain.skill import BundledFile, Skill
 from skillgrove.nodes.publish import checks
 from skillgrove.nodes.publish.decisions import decide, release_settled
 from skillgrove.nodes.publish.state import PublishState
@@ -58,7 +59,16 @@ def spec_gate(state: PublishState, services: Services) -> PublishState:
 
 def safety_gate(state: PublishState, services: Services) -> PublishState:
     """Does it hold a secret, a harmful command or an attack? Do the user's own gates let it pass?"""
-    return _checked(checks.safety, state, services)
+
+    def with_its_files(proposal: Proposal, services: Services) -> list[Finding]:
+        files = _bundle(proposal, state, services)
+        return checks.safety(proposal, services, scan(proposal.skill.with_files(files)) if files else None)
+
+    return _checked(with_its_files, state, services)
+
+
+def _bundle(proposal: Proposal, state: PublishState, services: Services) -> dict[str, BundledFile] | None:
+    return services.store.runs.bundle(run_id, proposal.id) if (run_id := state.get("bundle")) else None
 
 
 def effectiveness_gate(state: PublishState, services: Services) -> PublishState:
@@ -86,7 +96,8 @@ def skill_store(state: PublishState, services: Services) -> PublishState:
         with store.database.write():
             if _overtaken(proposal, state, services):
                 raise ConflictError("The library has changed since this was reconciled with it.")
-            revision = store.lifecycle.admit(proposal, actor=LEARNER if proposal.source == "learn" else proposal.source)
+            actor = LEARNER if proposal.source == "learn" else proposal.source
+            revision = store.lifecycle.admit(proposal, actor=actor, bundle=_bundle(proposal, state, services))
             store.ledger.tried(state.get("lessons", []), revision.id)
             release_settled(services, state.get("lessons", []))
             if thread_id := run_context().thread_id:

@@ -291,7 +291,7 @@ def test_the_report_prints_saves_and_shows(start, tmp_path, capsys):
         ({"run": None}, "Nothing can run"),
         ({"cases": None}, "no cases"),
         ({"cases": notes(1)}, "15 or more"),
-        ({"roundz": 2}, "The options are"),
+        ({"roundz": 2}, "The fields are"),
         ({"score": "fuzzy"}, "no scorer"),
         ({"score": "numeric"}, "no expected number"),
         ({"score": lambda *_: 7}, "returned 7"),

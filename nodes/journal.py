@@ -4,9 +4,8 @@ import uuid
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from skillgrove.domain.evolve.budget import Budget, Purse
-from skillgrove.domain.evolve.report import Spent
-from skillgrove.domain.records import Usage
+from skillgrove.domain.budget import Budget, Purse
+from skillgrove.domain.records import Spent, Usage
 from skillgrove.nodes.services import Answer, Services
 
 if TYPE_CHECKING:
@@ -17,7 +16,7 @@ _ROLLOUT = "rollout"
 
 class Journal:
     def __init__(
-        self, services: Services, run_id: str, budget: Budget, concurrency: int, model: Callable[[], "BaseChatModel"]
+        self, services: Services, run_id: str, budget: Budget, concurrency: int, model: Callable[[str], "BaseChatModel"]
     ) -> None:
         self.services, self.run_id, self._model = services, run_id, model
         store = services.store
@@ -47,10 +46,13 @@ class Journal:
         self.purse.remember(usage.tokens, seconds)
         with self.services.store.database.write():
             self.services.store.spend.record(uuid.uuid4().hex, _ROLLOUT, self.run_id, usage, None, daily=False)
-            self.keep("seconds", self.purse.seconds)
+            self.keep_time()
+
+    def keep_time(self) -> None:
+        self.keep("seconds", self.purse.seconds)
 
     def ask(self, role: str, schema: type[Answer], turn: object, **values: object) -> Answer:
-        return self.services.consult(self._model(), role, schema, self.run_id, turn, values, self.purse)
+        return self.services.consult(self._model(role), role, schema, self.run_id, turn, values, self.purse)
 
     def spent(self) -> Spent:
         by_role = self.services.store.spend.by_role(self.run_id)

@@ -1,0 +1,41 @@
+"""Run the build graph as a job: from its last checkpoint, to its end or to the end of one subtask."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+from langgraph.types import Command
+
+from skillgrove.domain.records import Job
+from skillgrove.nodes.services import Services
+
+if TYPE_CHECKING:
+    from skillgrove.workflows import Graph
+
+
+def run_build(
+    services: Services, graph: "Graph", job: Job, callbacks: Sequence[Any], tell: Callable[[str], None], *, once: bool
+) -> dict[str, Any]:
+    config: Any = {"configurable": {"thread_id": job.thread_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
+    folder = services.store.home / "builds"
+    folder.mkdir(exist_ok=True)
+    # A worker that has lost its lease may still be in the private copy, until its next write fails.
+    with FileLock(folder / f"{job.id}.lock"):
+        row, state = services.store.tasks.get(job.id), graph.get_state(config)
+        given: Any = None if state.created_at else {"goal": row.order.task.goal, "workspace": row.order.workspace}
+        if state.interrupts:
+            if row.answer is None or "question" not in state.interrupts[0].value:
+                return {}
+            given = Command(resume=row.answer)
+        for mode, event in graph.stream(
+            given, config, stream_mode=["custom", "updates"], durability="sync", interrupt_after=["accept"] * once
+        ):
+            if mode == "custom":
+                tell(event["progress"])  # type: ignore[index]
+            elif row.answer is not None:  # it must not answer a later question too
+                services.store.tasks.set_answer(job.id, None)
+                row = row._replace(answer=None)
+        if (state := graph.get_state(config)).next == ("final_check",):
+            for event in graph.stream(None, config, stream_mode="custom", durability="sync"):
+                tell(event["progress"])
+    return {"unfinished": state.next == ("review",)}

@@ -1,0 +1,257 @@
+"""`grove.tasks`: the queue of builds."""
+
+import builtins
+import threading
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from os import PathLike
+from typing import Any
+
+from skillgrove.domain.build.order import Order
+from skillgrove.domain.build.report import BuildReport, QueuedTask
+from skillgrove.domain.build.task import PRIORITIES, ROLES, refuse_cycles
+from skillgrove.domain.errors import ConflictError, InputError, NotFoundError
+from skillgrove.domain.ids import derive_id
+from skillgrove.domain.records import Job
+from skillgrove.domain.scope import Scope
+from skillgrove.domain.warnings import warn_once
+from skillgrove.nodes.services import Services
+from skillgrove.runs import Progress, build_report, teller
+from skillgrove.store.tasks import TaskRow
+from skillgrove.worker import Worker
+
+RunBuild = Callable[..., dict[str, Any]]
+
+_FINISHED = ("packaged", "completed")
+_IDLE_SECONDS = 0.2
+
+
+class Tasks:
+    """Only `work`, `resume` and `Grove.build` run tasks. An application's background worker never does."""
+
+    def __init__(self, services: Services, run_build: RunBuild) -> None:
+        self._services, self._run_build = services, run_build
+
+    def add(
+        self,
+        what: Any,
+        *,
+        workspace: str | PathLike[str],
+        user_id: str | None = None,
+        app: str | None = None,
+        **options: Any,
+    ) -> builtins.list[QueuedTask]:
+        """Queue a goal, a `Task`, a task file or a folder of them: all, or if one is wrong, none.
+
+        A task that is in the queue already is not added again. `options` are those of `Grove.build`.
+        """
+        orders, models = self._orders(what, workspace, Scope(user_id=user_id, app=app), options)
+        return [self.get(task_id) for task_id in self._add(orders, models, again=False)]
+
+    def _orders(
+        self, what: Any, workspace: object, scope: Scope, given: Mapping[str, Any]
+    ) -> tuple[builtins.list[Order], dict[str, Any]]:
+        from skillgrove.nodes.build.orders import read_orders
+
+        models = {role: model for role in ROLES if hasattr(model := given.get(role), "bind_tools")}
+        return read_orders(self._services, what, workspace, scope, {**given, **dict.fromkeys(models)}), models
+
+    def _add(self, orders: Sequence[Order], models: Mapping[str, Any], *, again: bool) -> builtins.list[str]:
+        """`again`: a named task that has been built is built anew."""
+        store, names = self._services.store, [order.task.id for order in orders if order.task.id]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise InputError(f"Two tasks have the id {twice!r}. Rename one.")
+        refuse_cycles({order.task.id: order.task.depends_on for order in orders if order.task.id})
+        with store.database.write():
+            digests = [derive_id(order.model_dump()) for order in orders]
+            twins = [
+                self._twin(digest, built_too=bool(order.task.id) and not again)
+                for digest, order in zip(digests, orders, strict=True)
+            ]
+            ids = [twin or derive_id(uuid.uuid4()) for twin in twins]
+            named = {order.task.id: task_id for order, task_id in zip(orders, ids, strict=True)}
+            for order, task_id, digest, twin in zip(orders, ids, digests, twins, strict=True):
+                if not twin:
+                    needs = [named.get(name) or self._dependency(name, order) for name in order.task.depends_on]
+                    store.tasks.add(task_id, order, digest, needs)
+                if models:
+                    self._services.live[task_id] = dict(models)
+            self._release()
+        return ids
+
+    def _twin(self, digest: str, *, built_too: bool) -> str | None:
+        row = self._services.store.tasks.twin(digest)
+        over = ("failed", "cancelled", "blocked", *(() if built_too else _FINISHED))
+        # One that an error stopped goes on from its checkpoint.
+        if row and row.job_status == "failed":
+            return self._services.store.jobs.retry(row.id).id
+        return row.id if row and self._standing(row)[0] not in over else None
+
+    def _dependency(self, name: str, order: Order) -> str:
+        if not (row := self._services.store.tasks.find(name)):
+            raise InputError(
+                f"{order.task.id or order.task.goal[:60]!r} depends on {name!r}, which is no task. Add that too."
+            )
+        return row.id
+
+    def _standing(self, row: TaskRow) -> tuple[str, str]:
+        """Its status, and what there is to say of it."""
+        if row.job_status == "done":
+            report = build_report(self._services, row.id)
+            return report.status, report.reason + (f" It is in {report.patch}." if report.patch else "")
+        if row.job_status:
+            return row.job_status, row.error or ""
+        needed = [self._services.store.tasks.get(task_id) for task_id in row.needs]
+        for need in needed:
+            status = self._standing(need)[0]
+            if status in ("failed", "cancelled", "blocked"):
+                return "blocked", f"{need.name or need.id} is {status}."
+            if status in _FINISHED and not build_report(self._services, need.id).delivered:
+                return "blocked", f"{need.name or need.id} was left as a patch. Apply it, and then resume this task."
+        unmet = [need.name or need.id for need in needed if need.job_status != "done" or need.outcome != "completed"]
+        return "waiting", f"For {', '.join(unmet)}." if unmet else ""
+
+    def _release(self) -> None:
+        """Give a job to each task whose dependencies are met."""
+        for row in self._services.store.tasks.without_a_job():
+            if self._standing(row) == ("waiting", ""):
+                self._enqueue(row)
+
+    def _enqueue(self, row: TaskRow) -> None:
+        self._services.store.jobs.enqueue(row.id, "build", row.id, PRIORITIES.index(row.order.task.priority))
+
+    def get(self, id: str) -> QueuedTask:
+        """By its id, the start of that, or the id that its file gave it."""
+        return self._shown(self._services.store.tasks.get(id))
+
+    def list(self, *, limit: int | None = 100) -> builtins.list[QueuedTask]:
+        """The latest first."""
+        return [*map(self._shown, self._services.store.tasks.list(limit))]
+
+    def _shown(self, row: TaskRow) -> QueuedTask:
+        task, (status, detail) = row.order.task, self._standing(row)
+        own = task.model_dump(include={"goal", "priority", "depends_on"})
+        fields = {"id": row.id, "name": row.name, "workspace": row.order.workspace, "created_at": row.created_at}
+        return QueuedTask.model_validate(
+            {**own, **fields, "status": status, "detail": detail, "has_report": row.job_status == "done"}
+        )
+
+    def report(self, id: str) -> BuildReport:
+        row = self._services.store.tasks.get(id)
+        if row.job_status != "done":
+            raise NotFoundError(f"The task {id} has no report yet. It is {' '.join(self._standing(row)).strip()}")
+        return build_report(self._services, row.id)
+
+    def cancel(self, id: str) -> QueuedTask:
+        """Stop a task. Its running command is killed, and nothing reaches the workspace."""
+        store = self._services.store
+        with store.database.write():
+            row = store.tasks.get(id)
+            if (status := self._standing(row)[0]) in ("failed", "cancelled", *_FINISHED):
+                raise ConflictError(f"The task {id} is {status} already.")
+            self._enqueue(row)
+            store.jobs.reopen(row.id)
+            store.jobs.cancel(row.id)
+        return self.get(row.id)
+
+    def resume(
+        self, id: str, answer: str | None = None, *, wait: bool = True, progress: Progress = True
+    ) -> BuildReport | None:
+        """Go on with a task that asked a question, was stopped by an error, was cancelled or is blocked.
+
+        With `wait`, it is run here and its report is returned. Without, it is left for a worker.
+        """
+        store = self._services.store
+        with store.database.write():
+            row = store.tasks.get(id)
+            status, detail = self._standing(row)
+            if status == "needs_human" and not (answer or "").strip():
+                raise InputError(f"The task {id} needs an answer to: {detail}")
+            if row.job_status == "done" and status != "needs_human":
+                raise ConflictError(f"The task {id} has ended as {status}. Add it again to start afresh.")
+            if status == "waiting":
+                raise ConflictError(f"The task {id} is waiting. {detail}")
+            store.tasks.set_answer(
+                row.id, answer and self._services.redact.text(answer) if row.outcome == "needs_human" else None
+            )
+            self._enqueue(row)
+            store.jobs.reopen(row.id)
+        return self._run(row.id, progress) if wait else None
+
+    def build(
+        self, what: Any, workspace: object, scope: Scope, given: Mapping[str, Any], progress: Progress
+    ) -> BuildReport:
+        """What `Grove.build` does."""
+        from skillgrove.nodes.build.orders import refuse_unworkable
+
+        orders, models = self._orders(what, workspace, scope, given)
+        if len(orders) > 1:
+            raise InputError(f"That is {len(orders)} tasks. Queue them with `tasks add`, and start a worker.")
+        refuse_unworkable(self._services, orders[0], models)
+        with self._services.store.database.write():  # so that no worker takes it first
+            [task_id] = self._add(orders, models, again=True)
+            if (task := self.get(task_id)).status in ("waiting", "blocked"):
+                raise ConflictError(f"The task is {task.status}. {task.detail} Queue it with `tasks add`.")
+            job = self._claim(task_id)
+        return self._run(task_id, progress, job)
+
+    def _claim(self, task_id: str | None = None) -> Job | None:
+        self._services.store.jobs.reclaim_from_the_dead()
+        return self._services.store.jobs.claim("build", self._services.settings.lease_seconds, task_id)
+
+    def _do(self, job: Job, tell: Callable[[str], None], *, once: bool = False) -> None:
+        Worker(self._services, partial(self._run_build, tell=tell, once=once)).run(job)
+        self._release()
+
+    def _run(self, task_id: str, progress: Progress, job: Job | None = None) -> BuildReport:
+        """Should another worker have the task, this waits for it."""
+        while (job := job or self._claim(task_id)) is None and self.get(task_id).status == "running":
+            time.sleep(_IDLE_SECONDS)
+        if job:
+            self._do(job, teller(progress))
+        return self.report(task_id)
+
+    def work(self, *, once: bool = False, parallel: int = 1, forever: bool = False, progress: Progress = True) -> None:
+        """Run queued tasks, the most urgent first, until none is left. `once`: one subtask of one task, and no more."""
+        stop, busy, tell = threading.Event(), set[str](), teller(progress)
+
+        def take_one() -> bool:
+            self._release()
+            if not (job := self._claim()):
+                return False
+            busy.add(job.id)
+            try:
+                with suppress(Exception):  # the job's row has the cause, and it has been logged
+                    self._do(job, lambda line: tell(f"{job.id[:8]} {line}"), once=once)
+            finally:
+                busy.discard(job.id)
+            return True
+
+        def loop() -> None:
+            while not stop.is_set():
+                try:
+                    if take_one():
+                        continue
+                    if not (forever or busy or self._services.store.jobs.any_open("build", queued_only=True)):
+                        return
+                except Exception as error:
+                    if not forever:
+                        raise
+                    warn_once(f"The worker cannot take tasks: {error}")
+                stop.wait(_IDLE_SECONDS)
+
+        if once:
+            take_one()
+            return
+        others = [threading.Thread(target=loop, name="skillgrove-builder", daemon=True) for _ in range(parallel - 1)]
+        try:
+            for thread in others:
+                thread.start()
+            loop()
+            for thread in others:
+                thread.join()
+        finally:
+            stop.set()
