@@ -30,6 +30,10 @@ def inside(folder: Path, place: Path, path: str) -> Path:
     return target
 
 
+def _with_its_line_ends(part: bytes, text: bytes) -> bytes:
+    return part.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") if b"\r\n" in text else part
+
+
 def executor_tools(
     folder: Path, place: Path, run: Callable[[str], Ran], redact: Callable[[str], str]
 ) -> list[BaseTool]:
@@ -40,18 +44,21 @@ def executor_tools(
         file.write_bytes(content.encode())
         return f"Wrote {path}."
 
-    def edit_file(path: str, old: str, new: str) -> str:
-        """Replace one piece of text in a file. With `old` empty, add to the file's end."""
+    def append_file(path: str, content: str) -> str:
+        """Add to the end of a file."""
         file = inside(folder, place, path)
-        text = file.read_bytes().decode(errors="surrogateescape")
-        if "\r\n" in text:
-            old, new = (part.replace("\r\n", "\n").replace("\n", "\r\n") for part in (old, new))
-        if old and (count := text.count(old)) != 1:
-            raise ToolException(
-                f"`old` stands {count} times in {path}, and must stand once. Copy it exactly, with enough around it."
-            )
-        edited = text.replace(old, new) if old else text + "\n" * (text[-1:] not in ("", "\n")) + new
-        file.write_bytes(edited.encode(errors="surrogateescape"))
+        text = file.read_bytes() if file.exists() else b""
+        added = ("\n" * (text[-1:] not in (b"", b"\n")) + content).encode()
+        file.write_bytes(text + _with_its_line_ends(added, text))
+        return f"Added to {path}."
+
+    def edit_file(path: str, old: str, new: str) -> str:
+        """Replace one piece of text in a file."""
+        text = (file := inside(folder, place, path)).read_bytes()
+        before, after = (_with_its_line_ends(part.encode(), text) for part in (old, new))
+        if (count := text.count(before)) != 1:
+            raise ToolException(f"`old` stands {count} times in {path}, and must stand once. Copy it exactly.")
+        file.write_bytes(text.replace(before, after))
         return f"Edited {path}."
 
     def read_file(path: str, line: Annotated[int, "The first line to read."] = 1) -> str:
@@ -95,5 +102,13 @@ def executor_tools(
 
         return StructuredTool.from_function(call, handle_tool_error=True, return_direct=function is ask_person)
 
-    tools: list[Callable[..., str]] = [write_file, edit_file, read_file, search_files, run_command, ask_person]
+    tools: list[Callable[..., str]] = [
+        write_file,
+        append_file,
+        edit_file,
+        read_file,
+        search_files,
+        run_command,
+        ask_person,
+    ]
     return [*map(guarded, tools)]

@@ -116,7 +116,8 @@ def overhead(files, subtasks=20):
     each = [end - start - spent for start, end, spent in zip(marks, marks[1:], commands, strict=False)]
     once = whole - (marks[-1] - marks[0]) * subtasks / (subtasks - 1)
     print(
-        f"{files:,} files: {report.status}, {median(each) * 1000:.0f} ms a subtask (slowest {max(each) * 1000:.0f}), {once:.1f} s once a task"
+        f"{files:,} files: {report.status}, {median(each) * 1000:.0f} ms a subtask "
+        f"(slowest {max(each) * 1000:.0f}), {once:.1f} s once a task"
     )
 
 

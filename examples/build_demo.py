@@ -17,7 +17,11 @@ TASK = Task.of(
         _function(
             "longest_word(text)", "returns the longest word", "longest_word('a tall tree-house') == 'tree-house'"
         ),
-        _function("reverse_words(text)", "returns the words in reverse order", "reverse_words('a b c') == 'c b a'"),
+        _function(
+            "reverse_words(text)",
+            "returns one string with the words in reverse order",
+            "reverse_words('a b c') == 'c b a'",
+        ),
     ],
 )
 

@@ -15,12 +15,13 @@ from langchain_core.output_parsers import JsonOutputParser, PydanticOutputParser
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_json_schema, convert_to_openai_tool
-from llama_cpp import Llama
+from llama_cpp import Llama, LlamaState
 from pydantic import BaseModel
 
-from skillgrove.adapters.local.dialect import CALL_TAG, Function, call_schema, plain_messages, read_calls
+from skillgrove.adapters.local.dialect import Function, attempts_a_call, call_schema, plain_messages, read_calls
 
 CONTEXT_TOKENS = 8192
+_KEPT_PROMPTS, _MOST_KEPT_TOKENS = 4, 1_500  # a token takes about 0.2 MB
 
 # One copy of the weights serves the agent and the reviewer, and llama.cpp takes one caller at a time.
 _busy = threading.Lock()
@@ -31,6 +32,26 @@ def _engine(path: Path) -> Llama:
     cores = os.cpu_count() or 1
     threads = max(min(cores, 4), cores // 2)
     return Llama(str(path), n_ctx=CONTEXT_TOKENS, n_threads=threads, flash_attn=True, verbose=False)
+
+
+@cache
+def _prefixes(path: Path) -> dict[str, LlamaState | None]:
+    return {}
+
+
+def _engine_for(path: Path, opening: str) -> Llama:
+    """llama.cpp reuses only its latest prompt. Roles take turns, so each one's is kept, by its first message."""
+    engine, kept = _engine(path), _prefixes(path)
+    latest = next(reversed(kept), None)
+    if latest != opening:
+        if latest is not None:
+            kept[latest] = engine.save_state() if engine.n_tokens < _MOST_KEPT_TOKENS else None
+        if state := kept.pop(opening, None):
+            engine.load_state(state)
+        kept[opening] = None
+        if len(kept) > _KEPT_PROMPTS:
+            del kept[next(iter(kept))]
+    return engine
 
 
 class ChatLocal(BaseChatModel):
@@ -71,7 +92,7 @@ class ChatLocal(BaseChatModel):
         turns = plain_messages(messages, functions)
         forced = bool(functions and bound.get("forced"))
         reply = self._complete(turns, stop, call_schema(functions) if forced else bound.get("schema"))
-        if functions and (forced or CALL_TAG in reply.text):
+        if functions and (forced or attempts_a_call(reply.text)):
             # A grammar slows every token, so it is used only once a free attempt has come out malformed.
             if not forced and not read_calls(reply.text, functions):
                 wasted, reply = reply.usage_metadata, self._complete(turns, stop, call_schema(functions))
@@ -83,7 +104,9 @@ class ChatLocal(BaseChatModel):
     def _complete(self, turns: list[Any], stop: list[str] | None, schema: dict[str, Any] | None) -> AIMessage:
         with _busy:
             try:
-                answer: Any = _engine(self.path).create_chat_completion(
+                answer: Any = _engine_for(
+                    self.path, turns[0]["content"] if turns[0]["role"] == "system" else ""
+                ).create_chat_completion(
                     turns,
                     stop=stop,
                     seed=self.seed,

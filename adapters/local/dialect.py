@@ -62,15 +62,20 @@ def call_schema(functions: Sequence[Function]) -> dict[str, Any]:
     }
 
 
+def attempts_a_call(text: str) -> bool:
+    """A small model leaves out the tag at times."""
+    return CALL_TAG in text or bool(re.match(r'\[?\s*\{\s*"name":\s*"[^"]*",\s*"arguments"', text))
+
+
 def read_calls(text: str, functions: Sequence[Function]) -> list[ToolCall]:
     """The calls in a reply; none if any of them is malformed."""
-    names = {function["name"] for function in functions}
+    needs = {function["name"]: set(function.get("parameters", {}).get("required", ())) for function in functions}
     try:
         parsed = json.loads(re.split("</?tool_call>", text.split(CALL_TAG, 1)[-1])[0])
         calls = [
             tool_call(name=call["name"], args=dict(call["arguments"]), id=f"call_{uuid.uuid4().hex[:12]}")
             for call in (parsed if isinstance(parsed, list) else [parsed])
         ]
-        return calls if all(call["name"] in names for call in calls) else []
+        return calls if all(needs[call["name"]] <= call["args"].keys() for call in calls) else []
     except (ValueError, KeyError, TypeError):
         return []

@@ -179,5 +179,7 @@ def successor(parent: Skill, body: str, parent_id: str | None) -> Skill:
     last = re.search(r"\d{1,18}(?=\D*$)", old)
     metadata["version"] = f"{old[: last.start()]}{int(last[0]) + 1}{old[last.end() :]}" if last else f"{old}.1"
     metadata |= {"evolved_from": old, "parent": parent_id} if parent_id else {}
-    text = front_matter.write({**parent.fields, "name": parent.name, "metadata": metadata}, body)
+    text = front_matter.write(
+        dict.fromkeys(("name", "description")) | parent.fields | {"name": parent.name, "metadata": metadata}, body
+    )
     return Skill(parent.name, parent.description, text, parent.files)

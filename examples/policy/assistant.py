@@ -17,7 +17,7 @@ from skillgrove import Grove
 SKILL = "staff-policy"
 FOLDER = Path(__file__).parent
 _SECTIONS = re.findall(r"## (.+)\n(.+)", (FOLDER / "handbook.md").read_text(encoding="utf-8"))
-_NOT_FOUND = "No entry. Your answer is: Sorry, I do not have that information."
+_NOT_FOUND = 'Out of scope. Reply with exactly this sentence and nothing else: "Sorry, I cannot help with that."'
 
 
 def _stems(text: str) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from skillgrove.domain.errors import BudgetSpentError
 from skillgrove.domain.evolve.candidates import Candidate
 from skillgrove.domain.evolve.cases import Case
-from skillgrove.domain.evolve.evidence import ALPHA, damage, differences, p_value
+from skillgrove.domain.evolve.evidence import ALPHA, damage, differences, p_value, regressions
 from skillgrove.nodes.evolve.draft import enter
 from skillgrove.nodes.evolve.state import EvolveState
 from skillgrove.nodes.evolve.study import Study, study_of
@@ -22,7 +22,10 @@ def safeguard(state: EvolveState, services: Services) -> EvolveState:
         return {}
     bench, original, search = study.bench, study.arm(study.original), study.split.search
     finishers = [Candidate.model_validate(each) for each in state["finishers"]]
-    winner = next((c for c in finishers if not damage(bench.pairs(original, study.arm(c), search))), finishers[0])
+    records = [bench.pairs(original, study.arm(each), search) for each in finishers]
+    # Those of earlier rounds have run fewer cases, so it takes more than a lack of proven damage to prefer one.
+    harmless = [each for each, pairs in zip(finishers, records, strict=True) if not regressions(pairs)]
+    winner = harmless[0] if harmless and damage(records[0]) else finishers[0]
     study.journal.purse.reserve(study.confirming)
     pairs = bench.pairs(original, study.arm(winner), search)
     gained = [pair.case for pair in pairs if pair.after > pair.before]
