@@ -24,16 +24,22 @@ lint: setup-all
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-slow: setup-all  ## The LangGraph server, the notebook, and one run of the real model.
+test-slow: setup-all  ## The LangGraph server, the notebooks, and short runs of the real model.
 	$(BIN)/pytest -m slow
 
-verify: setup-all  ## The long real-model measurement, and the crash soak.
+verify: setup-all  ## The long real-model measurements, the simulation and the crash soak.
 	$(BIN)/python -m benchmarks.learning
+	$(BIN)/python -m benchmarks.policy
+	$(BIN)/python -m benchmarks.policy --controls
+	$(BIN)/python -m benchmarks.building
+	$(BIN)/python -m benchmarks.evolving verdicts
 	SOAK=60 $(BIN)/pytest tests/runtime/test_crashes.py
 
 bench: setup  ## Timings. SKILLS=folder uses real skills in place of generated ones.
 	$(BIN)/python -m benchmarks.serving $(if $(SKILLS),--skills $(SKILLS))
 	$(BIN)/python -m benchmarks.library
+	$(BIN)/python -m benchmarks.evolving wall
+	$(BIN)/python -m benchmarks.building --overhead
 
 studio: setup-all
 	LANGGRAPH_CLI_NO_ANALYTICS=1 LANGSMITH_TRACING=$${LANGSMITH_TRACING:-false} $(BIN)/langgraph dev --no-reload

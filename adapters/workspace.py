@@ -1,5 +1,6 @@
 """The private copy in which a build works."""
 
+import re
 import shutil
 import stat
 from collections.abc import Iterable
@@ -9,12 +10,15 @@ from pathlib import Path
 from skillgrove.adapters.git import Repository, listing, names
 from skillgrove.domain.errors import WorkspaceError
 
+_LITTER = re.compile(r"(?:cache_*|venv|node_modules)/$")
+
 
 class Workspace:
     """Trees and commits are the truth. The folder is made to match one whenever it is needed."""
 
     def __init__(self, root: Path) -> None:
         self.root, self.folder, self.git = root, root / "work", Repository(root / "git")
+        self.ignored: list[str] = []  # what the latest snapshot left out
         self._mark = root / "work.tree"  # what the folder is known to hold
 
     def _git(self, *arguments: str, data: bytes = b"") -> bytes:
@@ -54,13 +58,15 @@ class Workspace:
                 remove(self.folder / name / ".git")
         self._git("add", "--all")
         tree = self._git("write-tree").decode().strip()
-        self._clean()
+        self.ignored = [name for name in self._clean() if not _LITTER.search(name)]
         self._mark.write_text(tree)
         return tree
 
-    def _clean(self) -> None:
+    def _clean(self) -> list[str]:
         remove(self.folder / ".git")
-        self._git("clean", "-qffdx")
+        return [
+            line.removeprefix("Removing ") for line in self._git("clean", "-ffdx").decode(errors="replace").splitlines()
+        ]
 
     def altered(self) -> list[str]:
         """The files of the tree that commands have changed since it was opened."""

@@ -22,14 +22,14 @@ from skillgrove.cli.session import (
 )
 
 if TYPE_CHECKING:
-    from skillgrove import BuildReport
+    from skillgrove import BuildReport, Grove
     from skillgrove.domain.build.report import QueuedTask
 
 app = typer.Typer()
 tasks = typer.Typer(no_args_is_help=True, help="Queue builds for a worker, and follow them.")
 
 EXIT_CODES = {"packaged": 0, "completed": 0, "failed": 3, "needs_human": 4}
-_UNDELIVERED = 5
+_UNDELIVERED, _LEARNING_SECONDS = 5, 60
 _EXITS = "Exits with 0 if the work is delivered, 3 if it failed, 4 if it needs a person, 5 if it is left as a patch."
 
 Role = Annotated[str | None, Option(help="This role's own model.", rich_help_panel="Models")]
@@ -49,6 +49,7 @@ def build(
     seconds: Annotated[float | None, Option(help="The most time.")] = None,
     sandbox: Annotated[str | None, Option(help="bubblewrap, docker, podman, or host, which confines nothing.")] = None,
     image: Annotated[str | None, Option(help="For docker and podman.")] = None,
+    readable: Annotated[list[str] | None, Option(help="A further folder that commands can read. Repeatable.")] = None,
     network: Annotated[bool, Option("--network", help="Let commands reach the network.")] = False,
     package: Annotated[bool, Option(help="Make a skill of finished work.")] = True,
     model: Annotated[str | None, Option(help="For every role that has none.", rich_help_panel="Models")] = None,
@@ -67,7 +68,7 @@ def build(
     }
     grove = open_grove(context, home, model)
     if context.command.name == "build":
-        return _end(grove.build(goal, user_id=user, **given), save, json)
+        return _end(grove, grove.build(goal, user_id=user, **given), save, json)
     # The worker has a model of its own, so this one is written into the task.
     given |= {"reviewer": reviewer or model, "executor": executor or model}
     return _print_tasks(grove.tasks.add(Path(goal) if Path(goal[:200]).is_dir() else goal, user_id=user, **given), json)
@@ -77,8 +78,10 @@ app.command(help="Work on a goal until it is verified, deliver it, and package i
 tasks.command("add", help="Queue a goal, a task file or a folder of them.")(build)
 
 
-def _end(report: "BuildReport", save: Path | None, json: bool) -> None:
+def _end(grove: "Grove", report: "BuildReport", save: Path | None, json: bool) -> None:
     print_report(report, json, save)
+    if any(step.state == "accepted" and len(step.attempts) > 1 for step in report.subtasks):
+        grove.wait(_LEARNING_SECONDS)  # for what the failed attempts teach
     raise typer.Exit(EXIT_CODES[report.status] or _UNDELIVERED * (not report.delivered))
 
 
@@ -114,8 +117,8 @@ def resume(
     json: Json = False,
 ) -> None:
     """Go on with a task that asked a question, was stopped by an error, was cancelled or is blocked."""
-    report = open_grove(context, home, model).tasks.resume(id, answer, wait=not queue)
-    _end(report, None, json) if report else say(f"{id} is queued.")
+    report = (grove := open_grove(context, home, model)).tasks.resume(id, answer, wait=not queue)
+    _end(grove, report, None, json) if report else say(f"{id} is queued.")
 
 
 @tasks.command()

@@ -38,6 +38,7 @@ class Purse:
     def __init__(self, budget: Budget, concurrency: int, *, rollouts: int, tokens: int, seconds: float) -> None:
         self.budget, self.rollouts, self.tokens = budget, rollouts, tokens
         self._concurrency, self._began = concurrency, time.monotonic() - seconds
+        self._idle_since = time.monotonic()
         self._claimed = self._reserved = self._running = 0
         self._dearest: int | None = None
         self._took: list[tuple[int, float]] = []
@@ -54,6 +55,12 @@ class Purse:
     @property
     def rollouts_left(self) -> int:
         return int(self.budget.rollouts) - self.rollouts - self._reserved
+
+    def skip_pause(self) -> None:
+        """The time since the last call ended does not count."""
+        with self._changed:
+            if not self._running:
+                self._began, self._idle_since = self._began + time.monotonic() - self._idle_since, time.monotonic()
 
     def reserve(self, rollouts: int) -> None:
         """Keep back what so many more rollouts will need."""
@@ -102,6 +109,7 @@ class Purse:
         finally:
             with self._changed:
                 self._claimed, self._running = self._claimed - claim, self._running - 1
+                self._idle_since = time.monotonic()
                 self._changed.notify_all()
 
     def _needs(self, tokens: int | None) -> int:

@@ -99,7 +99,7 @@ def compare(
         for text, draw in ((before, "a"), (after, "b"))
     )
     with _claimed(services, derive_id("compare", before, after, work.fingerprint)) as run_id:
-        services.store.runs.begin(run_id, "compare", name, run_id)
+        services.store.runs.begin(run_id, "compare", name, scope, run_id)
         journal = work.journal(run_id)
         bench = work.bench(name, journal)
         assert bench

@@ -26,7 +26,7 @@ from skillgrove.worker import Worker
 RunBuild = Callable[..., dict[str, Any]]
 
 _FINISHED = ("packaged", "completed")
-_IDLE_SECONDS = 0.2
+_IDLE_SECONDS = 0.5
 
 
 class Tasks:
@@ -97,27 +97,31 @@ class Tasks:
             )
         return row.id
 
-    def _standing(self, row: TaskRow) -> tuple[str, str]:
-        """Its status, and what there is to say of it."""
+    def _standing(self, row: TaskRow, known: dict[str, str] | None = None) -> tuple[str, str]:
+        """Its status, and what there is to say of it. `known` keeps the statuses of the tasks that it leads to."""
         if row.job_status == "done":
             report = build_report(self._services, row.id)
             return report.status, report.reason + (f" It is in {report.patch}." if report.patch else "")
         if row.job_status:
             return row.job_status, row.error or ""
-        needed = [self._services.store.tasks.get(task_id) for task_id in row.needs]
-        for need in needed:
-            status = self._standing(need)[0]
-            if status in ("failed", "cancelled", "blocked"):
-                return "blocked", f"{need.name or need.id} is {status}."
-            if status in _FINISHED and not build_report(self._services, need.id).delivered:
+        known, unmet = {} if known is None else known, self._unmet(row)
+        for need in unmet:
+            if need.id not in known:
+                known[need.id] = self._standing(need, known)[0]
+            if known[need.id] in ("failed", "cancelled", "blocked"):
+                return "blocked", f"{need.name or need.id} is {known[need.id]}."
+            if known[need.id] in _FINISHED:
                 return "blocked", f"{need.name or need.id} was left as a patch. Apply it, and then resume this task."
-        unmet = [need.name or need.id for need in needed if need.job_status != "done" or need.outcome != "completed"]
-        return "waiting", f"For {', '.join(unmet)}." if unmet else ""
+        return "waiting", f"For {', '.join(need.name or need.id for need in unmet)}."
+
+    def _unmet(self, row: TaskRow) -> builtins.list[TaskRow]:
+        needed = filter(None, map(self._services.store.tasks.find, row.needs))
+        return [n for n in needed if n.outcome != "completed" or not build_report(self._services, n.id).delivered]
 
     def _release(self) -> None:
         """Give a job to each task whose dependencies are met."""
         for row in self._services.store.tasks.without_a_job():
-            if self._standing(row) == ("waiting", ""):
+            if not self._unmet(row):
                 self._enqueue(row)
 
     def _enqueue(self, row: TaskRow) -> None:
@@ -125,14 +129,15 @@ class Tasks:
 
     def get(self, id: str) -> QueuedTask:
         """By its id, the start of that, or the id that its file gave it."""
-        return self._shown(self._services.store.tasks.get(id))
+        return self._shown(self._services.store.tasks.get(id), {})
 
     def list(self, *, limit: int | None = 100) -> builtins.list[QueuedTask]:
         """The latest first."""
-        return [*map(self._shown, self._services.store.tasks.list(limit))]
+        known: dict[str, str] = {}
+        return [self._shown(row, known) for row in self._services.store.tasks.list(limit)[::-1]][::-1]
 
-    def _shown(self, row: TaskRow) -> QueuedTask:
-        task, (status, detail) = row.order.task, self._standing(row)
+    def _shown(self, row: TaskRow, known: dict[str, str]) -> QueuedTask:
+        task, (status, detail) = row.order.task, self._standing(row, known)
         own = task.model_dump(include={"goal", "priority", "depends_on"})
         fields = {"id": row.id, "name": row.name, "workspace": row.order.workspace, "created_at": row.created_at}
         return QueuedTask.model_validate(

@@ -28,6 +28,7 @@ from skillgrove.store.tables import (
     runs,
     skills,
     spend,
+    tasks,
     threads,
     traces,
 )
@@ -36,9 +37,9 @@ _BATCH = 500
 
 
 class Erasure:
-    """`drop_thread` deletes a checkpoint thread, and `drop_folder` a shared skill's folder.
+    """`drop_thread` deletes a checkpoint thread, `drop_folder` a shared skill's folder, and `drop_build` a build's.
 
-    Both are called before the transaction commits, so that a crash leaves the work to be done again.
+    They are called before the transaction commits, so that a crash leaves the work to be done again.
     """
 
     def __init__(
@@ -49,9 +50,10 @@ class Erasure:
         audit: Audit,
         drop_thread: Callable[[str], None],
         drop_folder: Callable[[str], None],
+        drop_build: Callable[[str], None],
     ) -> None:
         self._database, self._read, self._lifecycle, self._audit = database, read, lifecycle, audit
-        self._drop_thread, self._drop_folder = drop_thread, drop_folder
+        self._drop_thread, self._drop_folder, self._drop_build = drop_thread, drop_folder, drop_build
 
     def retention(self, days: float | None = None) -> float | None:
         """For how many days the library keeps traces, if that was ever set. Given `days`, sets it."""
@@ -87,6 +89,9 @@ class Erasure:
             theirs = (evidence.c.trace_id == trace_id) | evidence.c.scope.in_(scopes)
             for batch in _batches(list(ids | set(sql.scalars(select(evidence.c.trace_id).where(theirs))))):
                 self._delete_traces(sql, batch)
+            self._delete_runs(sql, runs.c.scope.in_(scopes))
+            sql.execute(jobs.delete().where(jobs.c.id.in_(select(tasks.c.id).where(tasks.c.scope.in_(scopes)))))
+            sql.execute(tasks.delete().where(tasks.c.scope.in_(scopes)))
             sql.execute(evidence.delete().where(theirs))
             self._erase_lessons(sql, lessons.c.id.not_in(select(evidence.c.lesson_id)))
             for head in self._read.heads(skills.c.scope.in_(scopes)):
@@ -102,7 +107,7 @@ class Erasure:
 
     @staticmethod
     def _scopes_of(sql: Connection, user_id: str, app: str | None) -> Iterator[str]:
-        for table in (traces, evidence, skills):
+        for table in (traces, evidence, skills, runs, tasks):
             for key in sql.scalars(select(table.c.scope).distinct()).all():
                 scope = Scope.from_key(key)
                 if scope.user_id == user_id and app in (None, scope.app):
@@ -118,9 +123,14 @@ class Erasure:
         for thread_id in set(sql.scalars(select(threads.c.id).where(threads.c.subject_id.in_(subject_ids)))):
             self._drop_thread(thread_id)
             sql.execute(threads.delete().where(threads.c.id == thread_id))
-            its_runs = select(runs.c.id).where(runs.c.thread_id == thread_id)
-            sql.execute(spend.update().where(spend.c.subject_id.in_(its_runs)).values(subject_id="", reply=None))
-            sql.execute(runs.delete().where(runs.c.thread_id == thread_id))
+            self._delete_runs(sql, (runs.c.thread_id == thread_id) & (runs.c.kind != "build"))
+
+    def _delete_runs(self, sql: Connection, which: ColumnElement[bool]) -> None:
+        for run_id, thread_id in sql.execute(select(runs.c.id, runs.c.thread_id).where(which)).all():
+            self._drop_thread(thread_id)
+            self._drop_build(run_id)
+            sql.execute(spend.update().where(spend.c.subject_id == run_id).values(subject_id="", reply=None))
+            sql.execute(runs.delete().where(runs.c.id == run_id))
 
     def _erase_lessons(self, sql: Connection, gone: ColumnElement[bool]) -> None:
         tried = (

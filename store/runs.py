@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, select
 
 from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.records import Run
+from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import BundledFile
 from skillgrove.store.database import Database, Statement, upsert
 from skillgrove.store.tables import results, runs
@@ -24,10 +25,10 @@ class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def begin(self, run_id: str, kind: str, subject: str, thread_id: str) -> None:
+    def begin(self, run_id: str, kind: str, subject: str, scope: Scope, thread_id: str) -> None:
         row = {"id": run_id, "kind": kind, "subject": subject, "thread_id": thread_id, "created_at": time.time()}
         with self._database.write() as sql:
-            sql.execute(upsert(runs).on_conflict_do_nothing(), row)
+            sql.execute(upsert(runs).on_conflict_do_nothing(), {**row, "scope": scope.key})
 
     def keep(self, run_id: str, key: str, value: Any) -> None:
         with self._database.write():

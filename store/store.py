@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -50,7 +51,13 @@ class Store:
         self.index = SearchIndex(home / "index", self.revisions)
         self.folder = SkillsFolder(home / "skills", self.revisions, read_skill)
         self.erasure = Erasure(
-            self.database, self.revisions, self.lifecycle, self.audit, self.drop_thread, self.folder.remove
+            self.database,
+            self.revisions,
+            self.lifecycle,
+            self.audit,
+            self.drop_thread,
+            self.folder.remove,
+            self._drop_build,
         )
         self._checkpoints: dict[int, Checkpoints] = {}  # by process: a connection must not cross a fork
         self._opening = threading.Lock()
@@ -66,6 +73,9 @@ class Store:
 
     def drop_thread(self, thread_id: str) -> None:
         self.checkpoints.delete_thread(thread_id)
+
+    def _drop_build(self, run_id: str) -> None:
+        shutil.rmtree(self.home / "builds" / run_id, ignore_errors=True)
 
     def derive(self) -> None:
         """Bring the index and the folder up to date. The change itself is stored, so a failure only warns."""

@@ -19,6 +19,7 @@ _JOINED = select(tasks, jobs.c.status, jobs.c.error, runs.c.outcome).select_from
 class TaskRow(NamedTuple):
     id: str
     name: str | None
+    scope: str
     digest: str
     created_at: float
     needs: list[str]
@@ -36,7 +37,7 @@ class Tasks:
     def add(self, task_id: str, order: Order, digest: str, needs: list[str]) -> None:
         row = {"id": task_id, "name": order.task.id, "digest": digest, "created_at": time.time(), "needs": needs}
         with self._database.write() as sql:
-            sql.execute(tasks.insert(), {**row, "order": order.model_dump(mode="json")})
+            sql.execute(tasks.insert(), {**row, "scope": order.scope.key, "order": order.model_dump(mode="json")})
 
     def set_answer(self, task_id: str, answer: str | None) -> None:
         with self._database.write() as sql:

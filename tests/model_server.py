@@ -36,7 +36,38 @@ def warehouse_model(request):
         return completion(last["content"])
     asked = next(message["content"] for message in reversed(request["messages"]) if message["role"] == "user")
     part = "PN-" * (last["role"] == "tool" or "PN-" in asked) + "".join(filter(str.isdigit, asked.splitlines()[-1]))
-    call = {"name": "stock_level", "arguments": json.dumps({"part": part})}
+    return calling("stock_level", part=part)
+
+
+def policy_model(request):
+    """Plays the policy demo's agent, which follows its flawed skill, and learning roles with nothing to say."""
+    first, last = request["messages"][0], request["messages"][-1]
+    if "response_format" in request:
+        return completion(json.dumps({"rule": "", "instructions": ""}))
+    if last["role"] == "tool" or "begin your reply" in first["content"]:
+        return completion(last["content"] if last["role"] == "tool" else "Sorry, I do not have that information.")
+    return calling("search_handbook", query="it")
+
+
+def builder_model(request):
+    """Plays every role of a build of greeting.txt, whose executor first asks a question."""
+    if "response_format" in request:
+        review = {
+            "verdict": "approve",
+            "instructions": "",
+            "criteria": [],
+            "subtasks": [{"text": "Greet.", "verify": ""}],
+        }
+        return completion(json.dumps({**review, "met": True, "unmet": 0, "reason": "", "read": ""}))
+    if (last := request["messages"][-1])["role"] == "tool":
+        return completion("Done.")
+    if "English" in last["content"]:
+        return calling("write_file", path="greeting.txt", content="hello")
+    return calling("ask_person", question="In which language?")
+
+
+def calling(tool, **arguments):
+    call = {"name": tool, "arguments": json.dumps(arguments)}
     return completion(finish="tool_calls", tool_calls=[{"id": uuid.uuid4().hex, "type": "function", "function": call}])
 
 

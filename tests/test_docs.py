@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,8 @@ def python_in(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if python_in(page)], ids=lambda page: page.name)
 def test_a_pages_examples_run(page):
+    if page.name == "build.md" and not shutil.which("bwrap"):
+        pytest.skip("It needs bubblewrap.")
     names = {}
     exec(compile(python_in(page), page.name, "exec"), names)
     groves = [value for value in names.values() if isinstance(value, Grove)]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel, LanguageModelInput, ModelProfile
@@ -18,7 +19,16 @@ from langchain_core.utils.function_calling import convert_to_json_schema, conver
 from llama_cpp import Llama, LlamaState
 from pydantic import BaseModel
 
-from skillgrove.adapters.local.dialect import Function, attempts_a_call, call_schema, plain_messages, read_calls
+from skillgrove.adapters.local.dialect import (
+    ANSWER_SCHEMA,
+    Function,
+    attempts_a_call,
+    call_schema,
+    plain_messages,
+    read_answer,
+    read_calls,
+    repeats_a_success,
+)
 
 CONTEXT_TOKENS = 8192
 _KEPT_PROMPTS, _MOST_KEPT_TOKENS = 4, 1_500  # a token takes about 0.2 MB
@@ -97,7 +107,11 @@ class ChatLocal(BaseChatModel):
             if not forced and not read_calls(reply.text, functions):
                 wasted, reply = reply.usage_metadata, self._complete(turns, stop, call_schema(functions))
                 reply.usage_metadata = add_usage(wasted, reply.usage_metadata)
-            if calls := read_calls(reply.text, functions):
+            calls = read_calls(reply.text, functions)
+            if not forced and repeats_a_success(calls, messages):
+                wasted, reply = reply.usage_metadata, self._complete(turns, stop, ANSWER_SCHEMA)
+                reply.usage_metadata, reply.content = add_usage(wasted, reply.usage_metadata), read_answer(reply.text)
+            elif calls:
                 reply.content, reply.tool_calls = "", calls
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
@@ -109,7 +123,8 @@ class ChatLocal(BaseChatModel):
                 ).create_chat_completion(
                     turns,
                     stop=stop,
-                    seed=self.seed,
+                    # With one seed for all prompts, every reply would be drawn with the same luck.
+                    seed=None if self.seed is None else crc32(ascii((self.seed, turns)).encode()) >> 1,
                     temperature=self.temperature,
                     max_tokens=self.max_tokens,
                     response_format={"type": "json_object", "schema": schema} if schema else None,

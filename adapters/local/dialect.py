@@ -8,8 +8,10 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolCall, ToolMessage
 from langchain_core.messages.tool import tool_call
+from langchain_core.utils.json import parse_partial_json
 
 CALL_TAG = "<tool_call>"
+ANSWER_SCHEMA = {"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]}
 
 Function = dict[str, Any]
 
@@ -65,6 +67,21 @@ def call_schema(functions: Sequence[Function]) -> dict[str, Any]:
 def attempts_a_call(text: str) -> bool:
     """A small model leaves out the tag at times."""
     return CALL_TAG in text or bool(re.match(r'\[?\s*\{\s*"name":\s*"[^"]*",\s*"arguments"', text))
+
+
+def repeats_a_success(calls: Sequence[ToolCall], messages: Sequence[BaseMessage]) -> bool:
+    """Whether the call is the one that has just worked. A small model would go on making it for good."""
+    asked, result = [None, None, *messages][-2:]
+    if not (isinstance(asked, AIMessage) and isinstance(result, ToolMessage) and result.status != "error"):
+        return False
+    return [(call["name"], call["args"]) for call in calls] == [
+        (call["name"], call["args"]) for call in asked.tool_calls
+    ]
+
+
+def read_answer(text: str) -> str:
+    """Of a reply in ANSWER_SCHEMA, which may have been cut off."""
+    return str((parse_partial_json(text) or {}).get("answer", ""))
 
 
 def read_calls(text: str, functions: Sequence[Function]) -> list[ToolCall]:

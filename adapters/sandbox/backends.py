@@ -64,7 +64,7 @@ class Sandbox:
 
     def run(self, command: str, seconds: float, pulse: Callable[[], None] = lambda: None) -> Ran:
         began, name = time.monotonic(), f"skillgrove-{uuid.uuid4().hex}"
-        shell = [shutil.which("bash", path=os.pathsep.join(_SYSTEM_PATH)) or "bash", "-o", "pipefail", "-c", command]
+        shell = [shutil.which("bash", path=os.pathsep.join(_SYSTEM_PATH)) or "bash", "-c", command]
         environment = {**_ENVIRONMENT, "PATH": self._path()}
         if self.kind == "bubblewrap":
             arguments = [str(shutil.which("bwrap")), *self._bubblewrap(), *shell]
@@ -82,6 +82,7 @@ class Sandbox:
 
     def _path(self) -> str:
         own = [self.place / name / ("bin" if "env" in name else ".bin") for name in DEPENDENCY_FOLDERS]
+        own += [Path(folder, "bin") for folder in self.options.readable]
         return os.pathsep.join(map(str, [*filter(Path.is_dir, own), Path(sys.executable).parent, *_SYSTEM_PATH]))
 
     def _dependencies(self) -> Iterator[Path]:
@@ -99,11 +100,17 @@ class Sandbox:
         own = list(self._dependencies())
         pythons = [(folder / "bin/python").resolve().parents[1] for folder in own if (folder / "bin/python").exists()]
         shared = [*_SYSTEM, *(_FOR_THE_NETWORK if self.options.network else ()), sys.base_prefix, *map(str, pythons)]
+        shared += self.options.readable
         # Our own environment may lie inside the workspace, and then goes on top of it.
         before, after = ([sys.prefix], []) if not Path(sys.prefix).is_relative_to(self.place) else ([], [sys.prefix])
 
         def read_only(paths: list[str]) -> list[str]:
-            return [word for path in dict.fromkeys(paths) if path != "/" for word in ("--ro-bind-try", path, path)]
+            return [
+                word
+                for path in dict.fromkeys(paths)
+                if not Path.home().is_relative_to(path)
+                for word in ("--ro-bind-try", path, path)
+            ]
 
         return [
             *_ISOLATED,
@@ -121,6 +128,7 @@ class Sandbox:
             *("run", "--rm", "--init", f"--name={name}", "--cap-drop=ALL", "--security-opt=no-new-privileges", *user),
             *("--pids-limit=1024", *([] if self.options.network else ["--network=none"])),
             *(f"--env={key}={value}" for key, value in _ENVIRONMENT.items()),
+            *(f"--volume={folder}:{folder}:ro" for folder in self.options.readable),
             *(f"--volume={self.folder}:/workspace", "--workdir=/workspace", self.options.image),
             *("timeout", "--signal=KILL", f"{seconds + 5:.0f}"),  # in case this process dies first
         ]

@@ -1,7 +1,7 @@
 """Rules and their support, and the candidate texts that are made of them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -148,7 +148,7 @@ def wordings(rules: Sequence[Rule]) -> list[list[str]]:
 def variations(
     parent: Candidate,
     rules: Sequence[Rule],
-    helpful: Sequence[str] | None,
+    helpful: Mapping[str, int] | None,
     harmful: Sequence[str],
     doubted: Sequence[str],
 ) -> Iterator[Candidate]:
@@ -160,11 +160,13 @@ def variations(
     keeps = next(iter(wordings([rule for rule in rules if rule.keeps])), [])
     first, everything = cures[0] if cures else [], instructions(parent)
     if helpful or harmful:
-        added = helpful or []
-        edits = [(added, harmful[:1]), (added, []), ([], harmful[:1]), ([*(added or first[:1]), *keeps], harmful[:1])]
-        edits += [(added, harmful), *(([rule], []) for rule in added)]
+        # Any change to a prompt can tip one case, so rules that mended only one are also left out.
+        added, cut = list(helpful or {}), list(harmful[:1])
+        sure = [rule for rule, mended in (helpful or {}).items() if mended > 1]
+        edits = [(sure, cut), (added, cut), (sure or added, []), ([], cut), ([*(sure or added), *keeps], cut)]
+        edits += [(added, list(harmful)), *(([rule], []) for rule in added)]
     else:  # what helps may do so only together with something else
-        edits = [(first or keeps, []), (first, doubted[:1]), (first, everything), ([], everything)]
+        edits = [(first or keeps, []), (first, list(doubted[:1])), (first, everything), ([], everything)]
         edits += [(other, []) for other in cures[1:]] + [([], [text]) for text in doubted if helpful is None]
     for add, cut in edits:
         if add or cut:

@@ -61,9 +61,9 @@ def p_value(gains: Sequence[float]) -> float:
     """The sign-flip test, which assumes nothing of the scores. For right-or-wrong scores it is McNemar's exact test."""
     changed = [gain for gain in gains if gain]
     if len({abs(gain) for gain in changed}) < 2:
-        wins = sum(gain > 0 for gain in changed)
-        losing = sum(math.comb(len(changed), count) for count in range(wins, len(changed) + 1))
-        return float(losing / 2 ** len(changed))
+        from scipy.special import bdtr
+
+        return float(bdtr(sum(gain < 0 for gain in changed), len(changed), 0.5))
     from scipy.stats import permutation_test  # slow to import
 
     def total(signed: Sequence[float], axis: int) -> float:

@@ -26,7 +26,7 @@ class Screen:
     """`known` is what a skill may say in any case: its own text and its tools' descriptions."""
 
     def __init__(self, known: str, shown: Sequence[Observed], cases: Sequence[Case]) -> None:
-        self._known, self._shown, self._cases = folded(known), shown, cases
+        self._known, self._known_words, self._shown, self._cases = folded(known), words(known), shown, cases
 
     def objection(self, text: str) -> str | None:
         """Why the text cannot go into a skill."""
@@ -34,7 +34,7 @@ class Screen:
             return "it is no instruction"
         if unsafe := next(scan_text(text), None):
             return unsafe
-        new = "\n".join(sentence for sentence in sentences(text) if folded(sentence) not in self._known)
+        new = "\n".join(sentence for sentence in sentences(text) if not words(sentence) <= self._known_words)
         if values := sorted(value for value in literals(new) if folded(value) in self._values):
             return f"it holds {values[0]!r}, a value of one run; write a method that fits every case"
         if any(map(self._gives_away, sentences(new))):

@@ -44,17 +44,19 @@ def audition(state: EvolveState, services: Services) -> EvolveState:
     cuts = [
         _Act(text, "", picture.champion.changed("deletion", cut=[text]), cases) for text in untried[: 2 * _DELETIONS]
     ]
-    mended: dict[str, float] = {}
+    mended: dict[str, int] = {}
     try:
         mended |= _hear(picture, round_, [*(acts[0] for acts in wordings), *cuts[:_DELETIONS]])
-        more = [act for acts in wordings if mended.get(acts[0].text, 0) < 1 for act in acts[1:_WORDINGS]]
-        if all(share < 1 for share in mended.values()):
+        more = [
+            act for acts in wordings if mended.get(acts[0].text, 0) < len(acts[0].cases) for act in acts[1:_WORDINGS]
+        ]
+        if all(count < _CASES for count in mended.values()):
             more += cuts[_DELETIONS:]
         mended |= _hear(picture, round_, more)
     except BudgetSpentError:
         return {"helpful": None, "harmful": [], "doubted": doubted}  # the race will say so
     best = [max(acts, key=lambda act: mended.get(act.text, 0)).text for acts in wordings]
-    helpful = [text for text in best if mended.get(text, 0) > 0]
+    helpful = {text: mended[text] for text in best if mended.get(text)}
     harmful = sorted((act.text for act in cuts if mended.get(act.text, 0) > 0), key=lambda text: -mended[text])
     tell(f"  Of {len(mended)} edits tried alone, {len(helpful)} rules and {len(harmful)} deletions help.")
     return {"helpful": helpful if mended else None, "harmful": harmful, "doubted": doubted}
@@ -69,8 +71,8 @@ def _adding(picture: Picture, rule: Rule) -> _Act | None:
     return _Act(rule.text, rule.clusters[0], candidate, cases[:_CASES]) if cases else None
 
 
-def _hear(picture: Picture, round_: int, acts: Sequence[_Act]) -> dict[str, float]:
-    """By edit, the share of its cases that it did better on. At most half of what is left to spend goes here."""
+def _hear(picture: Picture, round_: int, acts: Sequence[_Act]) -> dict[str, int]:
+    """By edit, the number of its cases that it did better on. At most half of what is left to spend goes here."""
     study, bench = picture.study, picture.study.running
     affordable = max(study.journal.purse.rollouts_left - 2 * FIRST_BLOCK, 0) // (2 * _CASES)
     acts = [act for act in acts if act.cases and not objection_to(picture, act.candidate)][:affordable]
@@ -79,7 +81,7 @@ def _hear(picture: Picture, round_: int, acts: Sequence[_Act]) -> dict[str, floa
     for act in acts:
         if pairs := bench.pairs(study.arm(picture.champion), study.arm(act.candidate), act.cases):
             better = fmean(pair.after - pair.before for pair in pairs) > 0
-            mended[act.text] = better * fmean(pair.after > pair.before for pair in pairs)
+            mended[act.text] = better * sum(pair.after > pair.before for pair in pairs)
             results = {"scores": {p.case.label: p.after for p in pairs}, "holder": fmean(p.before for p in pairs)}
             fate = "helped, tried alone" if better else "no help, tried alone"
             enter(study, act.candidate, round_, **results, fate=fate, tokens=study.journal.purse.tokens)

@@ -133,7 +133,7 @@ class Bench:
         if self.journal.get(arm.key(case)) is None and not (own_form and trace.score is None):
             score, note = (trace.score, trace.note) if own_form else self.scorer.score_trace(case, trace)
             run = {"id": trace.id, "scope": trace.scope.model_dump(), "messages": stored_messages(trace.messages)}
-            self.journal.keep(arm.key(case), {**run, "score": score, "note": note})
+            self.journal.keep(arm.key(case), {**run, "score": score, "note": self.journal.services.redact.text(note)})
 
     def _play(self, arm: Arm, case: Case, halt: threading.Event) -> None:
         for attempt in range(_TRIES):

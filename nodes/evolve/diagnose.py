@@ -22,7 +22,7 @@ from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
 _ENOUGH_FAILURES = 6
-_CONTRASTS = 200
+_CONTRASTS, _SCREENED = 200, 300
 
 
 @dataclass
@@ -91,7 +91,8 @@ class Picture:
 
     def screen(self, shown: list[Observed]) -> Screen:
         known = "\n".join([self.study.skill.text, self.champion.body, *self.tools.values()])
-        return Screen(known, shown, self.study.split.search)
+        cases = [*self.study.split.search[:_SCREENED], *(run.case for run in shown if run.case)]
+        return Screen(known, shown, cases)
 
 
 def picture_of(state: Mapping[str, Any], study: Study) -> Picture:

@@ -36,7 +36,7 @@ def draft(state: EvolveState, services: Services) -> EvolveState:
     study = study_of(state, services)
     picture, round_ = picture_of(state, study), state["round"]
     rules = [Rule.model_validate(rule) for rule in study.journal.get(f"rules/{round_:03}")]
-    best = state["helpful"] or next(iter(wordings(rules)), [])
+    best = list(state["helpful"] or next(iter(wordings(rules)), []))
     parent = _compacted(picture, picture.champion, best)
     if study.bench:
         edited = variations(parent, rules, state["helpful"], state["harmful"], state["doubted"])

@@ -59,7 +59,8 @@ def score_traces(state: EvolveState, services: Services) -> EvolveState:
             if not (turns and (asked_for or (case and not callable(work.score)))):
                 unscored += 1
             elif journal.get(f"scored/{trace.id}") is None:
-                journal.keep(f"scored/{trace.id}", scorer.score_trace(case or Case(turns), trace))
+                score, note = scorer.score_trace(case or Case(turns), trace)
+                journal.keep(f"scored/{trace.id}", (score, services.redact.text(note)))
     except BudgetSpentError as spent:
         return {"stopped": f"the budget's {spent.limit} ran out while the traces were scored"}
     except InputError as error:

@@ -37,7 +37,7 @@ class EvolveState(PublishState, EvolveOutput, total=False):
     findings: list[str]
     briefs: list[dict[str, Any]]
     rules: list[str]
-    helpful: list[str] | None  # rules that helped when tried alone; None if none was tried
+    helpful: dict[str, int] | None  # the cases that a rule mended when tried alone; None if none was tried
     harmful: list[str]  # passages whose removal did
     doubted: list[str]
     field: list[dict[str, Any]]  # the candidates of this round

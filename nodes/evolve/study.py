@@ -103,7 +103,7 @@ class Study:
         return derive_id(self.name, self.parent_id, self.work.fingerprint)
 
     def open(self, run_id: str, thread_id: str) -> None:
-        self.services.store.runs.begin(run_id, "evolve", self.name, thread_id)
+        self.services.store.runs.begin(run_id, "evolve", self.name, self.work.scope, thread_id)
         self.thread_id, self.journal = thread_id, self.work.journal(run_id)
         self.bench = self.work.bench(self.name, self.journal)
         if self.bench:
@@ -185,6 +185,8 @@ class Study:
 def study_of(state: Mapping[str, Any], services: Services) -> Study:
     """After a restart it is read again from the graph's input, which must not have changed."""
     if live := services.live.get(state["run_id"]):
+        if state.get("request"):  # a person may have been looking at the paused graph
+            live.journal.purse.skip_pause()
         return live  # type: ignore[no-any-return]
     run, kept = services.store.runs.get(state["run_id"]), services.store.runs.kept(state["run_id"])
     if not (request := state.get("request")):

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -5,14 +6,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.model_server import model_server, warehouse_model
+from tests.model_server import model_server, policy_model, warehouse_model
 
 pytestmark = pytest.mark.slow
 
 
-def test_the_learn_notebook_runs_on_a_scripted_server(tmp_path):
-    notebook = Path(__file__).parents[2] / "notebooks/01_learn.ipynb"
+@pytest.mark.parametrize(
+    ("name", "model", "shown"),
+    [("01_learn", warehouse_model, "PN-7310"), ("02_evolve", policy_model, "improved"), ("03_build", None, "packaged")],
+)
+def test_a_notebook_runs_on_a_scripted_server(tmp_path, name, model, shown):
+    notebook = Path(__file__).parents[2] / f"notebooks/{name}.ipynb"
     command = [Path(sys.executable).with_name("jupyter-execute"), notebook, "--output", tmp_path / "done"]
-    with model_server(warehouse_model) as (environment, requests):
+    with model_server(model) as (environment, _):
         subprocess.run(command, env={**os.environ, **environment, "SKILLGROVE_MODEL": "openai:any"}, check=True)
-    assert "PN-<part>" in requests[-1]["messages"][1]["content"]
+    cells = json.loads((tmp_path / "done.ipynb").read_text())["cells"]
+    assert shown in str([cell.get("outputs") for cell in cells])

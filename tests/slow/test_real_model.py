@@ -26,6 +26,11 @@ def test_the_demo_learns_a_skill_and_is_then_served_it():
     assert any(played["served"] and played["right"] and not played["failed_calls"] for played in later)
 
 
+def test_the_build_demo_packages_a_module_that_skill_load_serves():
+    done = json.loads(skillgrove("demo", "build", "--json"))
+    assert (done["report"]["status"], "def longest_word" in [*done["skill_load"].values()][-1]) == ("packaged", True)
+
+
 def test_learning_works_through_an_openai_compatible_server(open_grove):
     code = "from skillgrove import chat_model; print(chat_model('local').path)"
     weights = subprocess.check_output([sys.executable, "-c", code], text=True).strip()
