@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from skillgrove.domain.build.protection import Change
@@ -87,6 +88,11 @@ class Repository:
     def diff(self, old: str, new: str) -> str:
         lines = self.patch(old, new).decode(errors="replace").split("\n")
         return "\n".join(line for line in lines if not line.startswith(("diff --git ", "index "))).strip()
+
+    def holds(self, tree: str, text: str) -> bool:
+        with suppress(WorkspaceError):  # git fails where it finds nothing
+            return bool(self("grep", "--files-with-matches", "--fixed-strings", "-e", text, tree))
+        return False
 
     def blob(self, name: str) -> bytes:
         return self("cat-file", "blob", name)

@@ -1,39 +1,30 @@
 """`grove.tasks`: the queue of builds."""
 
 import builtins
-import threading
-import time
 import uuid
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
+from skillgrove.dispatcher import Dispatcher, RunBuild
 from skillgrove.domain.build.order import Order
 from skillgrove.domain.build.report import BuildReport, QueuedTask
 from skillgrove.domain.build.task import PRIORITIES, ROLES, refuse_cycles
 from skillgrove.domain.errors import ConflictError, InputError, NotFoundError
 from skillgrove.domain.ids import derive_id
-from skillgrove.domain.records import Job
 from skillgrove.domain.scope import Scope
-from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.services import Services
 from skillgrove.runs import Progress, build_report, teller
 from skillgrove.store.tasks import TaskRow
-from skillgrove.worker import Worker
-
-RunBuild = Callable[..., dict[str, Any]]
 
 _FINISHED = ("packaged", "completed")
-_IDLE_SECONDS = 0.5
 
 
 class Tasks:
     """Only `work`, `resume` and `Grove.build` run tasks. An application's background worker never does."""
 
     def __init__(self, services: Services, run_build: RunBuild) -> None:
-        self._services, self._run_build = services, run_build
+        self._services, self._dispatcher = services, Dispatcher(services, run_build, self._release)
 
     def add(
         self,
@@ -184,7 +175,10 @@ class Tasks:
             )
             self._enqueue(row)
             store.jobs.reopen(row.id)
-        return self._run(row.id, progress) if wait else None
+        if not wait:
+            return None
+        self._dispatcher.run(row.id, teller(progress))
+        return self.report(row.id)
 
     def build(
         self, what: Any, workspace: object, scope: Scope, given: Mapping[str, Any], progress: Progress
@@ -200,63 +194,10 @@ class Tasks:
             [task_id] = self._add(orders, models, again=True)
             if (task := self.get(task_id)).status in ("waiting", "blocked"):
                 raise ConflictError(f"The task is {task.status}. {task.detail} Queue it with `tasks add`.")
-            job = self._claim(task_id)
-        return self._run(task_id, progress, job)
-
-    def _claim(self, task_id: str | None = None) -> Job | None:
-        self._services.store.jobs.reclaim_from_the_dead()
-        return self._services.store.jobs.claim("build", self._services.settings.lease_seconds, task_id)
-
-    def _do(self, job: Job, tell: Callable[[str], None], *, once: bool = False) -> None:
-        Worker(self._services, partial(self._run_build, tell=tell, once=once)).run(job)
-        self._release()
-
-    def _run(self, task_id: str, progress: Progress, job: Job | None = None) -> BuildReport:
-        """Should another worker have the task, this waits for it."""
-        while (job := job or self._claim(task_id)) is None and self.get(task_id).status == "running":
-            time.sleep(_IDLE_SECONDS)
-        if job:
-            self._do(job, teller(progress))
+            job = self._dispatcher.claim(task_id)
+        self._dispatcher.run(task_id, teller(progress), job)
         return self.report(task_id)
 
     def work(self, *, once: bool = False, parallel: int = 1, forever: bool = False, progress: Progress = True) -> None:
         """Run queued tasks, the most urgent first, until none is left. `once`: one subtask of one task, and no more."""
-        stop, busy, tell = threading.Event(), set[str](), teller(progress)
-
-        def take_one() -> bool:
-            self._release()
-            if not (job := self._claim()):
-                return False
-            busy.add(job.id)
-            try:
-                with suppress(Exception):  # the job's row has the cause, and it has been logged
-                    self._do(job, lambda line: tell(f"{job.id[:8]} {line}"), once=once)
-            finally:
-                busy.discard(job.id)
-            return True
-
-        def loop() -> None:
-            while not stop.is_set():
-                try:
-                    if take_one():
-                        continue
-                    if not (forever or busy or self._services.store.jobs.any_open("build", queued_only=True)):
-                        return
-                except Exception as error:
-                    if not forever:
-                        raise
-                    warn_once(f"The worker cannot take tasks: {error}")
-                stop.wait(_IDLE_SECONDS)
-
-        if once:
-            take_one()
-            return
-        others = [threading.Thread(target=loop, name="skillgrove-builder", daemon=True) for _ in range(parallel - 1)]
-        try:
-            for thread in others:
-                thread.start()
-            loop()
-            for thread in others:
-                thread.join()
-        finally:
-            stop.set()
+        self._dispatcher.work(teller(progress), once=once, parallel=parallel, forever=forever)

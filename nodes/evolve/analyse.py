@@ -17,7 +17,7 @@ from skillgrove.domain.evolve.passages import missing
 from skillgrove.domain.likeness import same_rule
 from skillgrove.domain.transcript import transcript
 from skillgrove.domain.words import clip
-from skillgrove.nodes.evolve.diagnose import Picture, picture_of
+from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import Brief, EvolveState
 from skillgrove.nodes.evolve.study import Study, study_of
 from skillgrove.nodes.progress import tell

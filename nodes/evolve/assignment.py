@@ -61,6 +61,8 @@ class Assignment:
         self.cases = [] if cases is None else read_cases([cases] if isinstance(cases, Case) else cases)
         if traces is not None:
             self._read_traces(traces)
+            if not (self.traces or self.cases):
+                raise InputError("There are no traces among those given. Choose more of them.")
         judged = needs_a_judge(score, self.cases)
         if agent is not None:
             self.player = AgentPlayer(agent, scope, live_tools=self.options.live_tools)

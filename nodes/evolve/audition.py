@@ -9,8 +9,8 @@ from skillgrove.domain.evolve.candidates import Candidate, Rule, suspects
 from skillgrove.domain.evolve.cases import Case, grouped
 from skillgrove.domain.evolve.faults import said_by_the_agent
 from skillgrove.domain.evolve.race import FIRST_BLOCK
-from skillgrove.nodes.evolve.diagnose import Picture, picture_of
 from skillgrove.nodes.evolve.draft import enter, objection_to
+from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import EvolveState
 from skillgrove.nodes.evolve.study import study_of
 from skillgrove.nodes.progress import tell

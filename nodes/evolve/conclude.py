@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from skillgrove.domain.edits import Edit
-from skillgrove.domain.evolve.candidates import Candidate, Patch, Rule, rules_of
+from skillgrove.domain.evolve.candidates import Candidate, Patch, Rule
 from skillgrove.domain.evolve.faults import Observed
 from skillgrove.domain.evolve.passages import missing, passages
 from skillgrove.domain.evolve.report import EvolveReport
@@ -28,10 +28,7 @@ def conclude(state: EvolveState, services: Services) -> EvolveState:
     study, final = study_of(state, services), Candidate.model_validate(state["champion"])
     journal, changed = study.journal, final.body != study.original.body
     patches = [Patch.model_validate(patch) for patch in journal.under("patch")]
-    merged = {rule["text"]: Rule.model_validate(rule) for rules in journal.under("rules") for rule in rules}
-    rules = [
-        *({rule.text: rule for rule in rules_of(patches)} if study.options.analysts != "each" else merged).values()
-    ]
+    rules = {rule["text"]: rule for each_round in journal.under("rules") for rule in each_round}
     found = journal.get("test") if changed and study.bench else _without_a_test(state, study, changed)
     if changed and study.bench:
         journal.note("stopped", f"The search ended because {state['stopped']}.")
@@ -44,7 +41,7 @@ def conclude(state: EvolveState, services: Services) -> EvolveState:
             "after": study.text_of(final).text if changed or study.parent else "",
             "findings": journal.under("finding"),
             "patches": patches,
-            "rules": rules,
+            "rules": list(rules.values()),
             "candidates": journal.under("entrant"),
             "notes": journal.under("note"),
             "usage": journal.spent(),
@@ -69,9 +66,8 @@ def _without_a_test(state: EvolveState, study: Study, changed: bool) -> dict[str
         return {"verdict": "untested", "reason": "there was no agent to run it on"}
     stopped = state["stopped"] or "no candidate did better"
     starved = "budget" in stopped or study.journal.get("note/analysts")
-    if starved and not any(
-        entrant["fate"] in ("won", "finished", "dropped") for entrant in study.journal.under("entrant")
-    ):
+    fates = {entrant["fate"] for entrant in study.journal.under("entrant")}
+    if starved and fates.isdisjoint(("won", "finished", "dropped")):
         return {"verdict": "inconclusive", "reason": "the budget ran out before any candidate had raced; raise it"}
     if state["finishers"]:
         return {"verdict": "no_gain", "reason": "no candidate's gain held when it was run again"}

@@ -17,7 +17,7 @@ from skillgrove.domain.evolve.race import FIRST_BLOCK
 from skillgrove.domain.evolve.report import Entrant
 from skillgrove.domain.revision import deciding
 from skillgrove.domain.words import words
-from skillgrove.nodes.evolve.diagnose import Picture, picture_of
+from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import EvolveState
 from skillgrove.nodes.evolve.study import Study, study_of
 from skillgrove.nodes.progress import tell

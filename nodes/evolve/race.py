@@ -8,8 +8,8 @@ from skillgrove.domain.evolve.candidates import Candidate
 from skillgrove.domain.evolve.cases import Case
 from skillgrove.domain.evolve.race import block_ends, ranked, survivors
 from skillgrove.nodes.evolve.bench import Arm, Bench
-from skillgrove.nodes.evolve.diagnose import picture_of
 from skillgrove.nodes.evolve.draft import enter
+from skillgrove.nodes.evolve.picture import picture_of
 from skillgrove.nodes.evolve.state import EvolveState
 from skillgrove.nodes.evolve.study import study_of
 from skillgrove.nodes.progress import tell

@@ -37,8 +37,8 @@ class Study:
     bench: Bench | None
 
     def __init__(self, name: str, work: Assignment, parent_id: str | None = None) -> None:
-        if not isinstance(name, str) or not name.strip() or "\n" in name:
-            raise InputError("Name the skill to evolve. To work on a skill's text alone, call evolve_text.")
+        if not isinstance(name, str) or not name.strip() or "\n" in name or "/" in name or name.endswith(".md"):
+            raise InputError("Give the name of a skill. Add a file with `skills add` first, or call evolve_text.")
         self.name, self.work, self.options, self.services = skill_name(name), work, work.options, work.services
         revisions = self.services.store.revisions
         self.parent: Revision | None = revisions.find(parent_id) or self._current(work.scope)
@@ -150,7 +150,7 @@ class Study:
 
     def proposal(self, candidate: Candidate) -> Proposal:
         fields = {"id": derive_id(self.journal.run_id, candidate.id), "scope": self.work.scope, "source": "evolve"}
-        update = {"action": "update", "parent_id": self.parent.id} if self.parent else {}
+        update = {"action": "update", "parent_id": self.parent_id} if self.parent else {}
         return Proposal.of(self.text_of(candidate), **fields, **update)
 
     def lesson_key(self, cluster_id: str) -> str:
