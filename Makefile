@@ -1,19 +1,20 @@
 # Every target sets up what it needs. uv is installed into .tools when the machine has none.
 PYTHON ?= python3
+DEMO ?= learn
 UV := $(shell command -v uv || echo .tools/bin/uv)
 SYNC := $(UV) sync --inexact --python $(PYTHON)
 BIN := .venv/bin
 
 .PHONY: demo test lint test-slow verify bench studio setup setup-all
 
-demo: $(UV)  ## An agent learns a skill, on a real model. Pass options as ARGS="--rounds 8 --clean".
+demo: $(UV)  ## On a real model. DEMO=evolve or build picks another; pass options as ARGS="--clean".
 ifeq ($(filter local%,$(SKILLGROVE_MODEL))$(findstring local,$(ARGS))$(if $(SKILLGROVE_MODEL)$(OPENAI_API_KEY),,local),)
 	$(SYNC) --no-dev
 else
 	@echo "The first run compiles llama.cpp (about 4 minutes), then fetches and converts the model (3.4 GB)."
 	$(SYNC) --no-dev --extra local
 endif
-	$(BIN)/skillgrove demo learn $(ARGS)
+	$(BIN)/skillgrove demo $(DEMO) $(ARGS)
 
 test: setup  ## Needs no model, key or server.
 	$(BIN)/pytest -n auto

@@ -51,10 +51,15 @@ def read_cases(source: str | PathLike[str] | Iterable[Any]) -> list[Case]:
                 raise InputError(f"There are over {MAX_CASES:,} cases. Take a sample; a few hundred are plenty.")
     if not cases:
         raise InputError(f"There are no cases{f' in {source}' if isinstance(source, str | PathLike) else ''}.")
-    # An answer key may stand apart from its questions.
+    # An answer key may stand apart from its questions, and a slice may be spelled in two ways.
     answers = {case.wording: case.expected for case in reversed(cases) if case.expected is not None}
+    slices = {folded(str(case.slice)).rstrip("."): case.slice for case in reversed(cases) if case.slice}
     return [
-        replace(case, expected=answers[case.wording]) if case.expected is None and case.wording in answers else case
+        replace(
+            case,
+            expected=answers.get(case.wording) if case.expected is None else case.expected,
+            slice=case.slice and slices[folded(str(case.slice)).rstrip(".")],
+        )
         for case in cases
     ]
 
@@ -97,10 +102,23 @@ def _rows(file: Path) -> Iterator[Record]:
                     f"{file}:{line}", problem=f"it has more cells than the header; quote text that holds {delimiter!r}"
                 )
             elif any(cells) and cells != header:
-                yield Record(f"{file}:{line}", {name: cell for name, cell in zip(header, cells, strict=False) if name})
+                record = Record(
+                    f"{file}:{line}", {name: cell for name, cell in zip(header, cells, strict=False) if name}
+                )
+                yield _with_a_decimal_point(record) if delimiter == ";" else record
             line = top + 2 + reader.line_num
     except csv.Error as error:
         yield Record(f"{file}:{line}", problem=f"its quotes do not match ({error}); double each quote inside a cell")
+
+
+def _with_a_decimal_point(record: Record) -> Record:
+    """Spreadsheets separate cells by semicolons where the comma is the decimal mark."""
+    for name in (name for name in record.value if _plain(name) in _NAMES["expected"]):
+        if re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", cell := record.value[name]):
+            return record._replace(problem=f"{cell} could be a fraction or thousands; write 1300, or 1.3000")
+        if re.fullmatch(r"-?(?:\d+|\d{1,3}(?:\.\d{3})+),\d+", cell):
+            record.value[name] = cell.replace(".", "").replace(",", ".")
+    return record
 
 
 def _header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:

@@ -77,7 +77,7 @@ def overhead(files, subtasks=20):
             return (
                 "Done."
                 if len(messages) > 2
-                else tool_call("write_file", path=messages[1].text.split()[-1], content="x")
+                else tool_call("write_file", path=messages[1].text.split('"')[-2], content="x")
             )
         return {
             "verdict": "approve",

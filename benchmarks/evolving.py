@@ -8,10 +8,13 @@ import gzip
 import json
 import random
 import resource
+import string
 import tempfile
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from skillgrove import Case, Grove, read_traces
@@ -20,42 +23,41 @@ from skillgrove.testing import ScriptedModel
 RULE = "Check the request twice before you answer."
 
 
-def proposer(seconds=0.0):
+def proposer(seed=0):
     """Words a new rule each time, so that every round has new candidates to be lucky with."""
-    count = iter(range(26**3))
+    chance = random.Random(seed)
 
     def reply(_):
-        time.sleep(seconds)
-        tag = "".join(chr(97 + next(count) * 7 % 26) for _ in range(5)) + random.choice("abcdefghij")
+        tag = "".join(chance.choices(string.ascii_lowercase, k=6))
         return {"rule": f"{RULE} Be {tag}.", "instructions": f"{RULE} Stay {tag}.", "merged": []}
 
     return ScriptedModel(reply)
 
 
-def verdicts(seeds):
+def simulated(odds, seeds):
     """Each rollout is right by an independent draw. 120 cases leave 40 pairs to confirm."""
-    cases = [Case(f"request {number}") for number in range(120)]
-    for title, before, after in (
-        ("pure noise at 50%", 0.5, 0.5),
-        ("pure noise at 70%", 0.7, 0.7),
-        ("70% to 95%", 0.7, 0.95),
-    ):
-        found, rollouts = Counter(), 0
-        with tempfile.TemporaryDirectory() as home, Grove(proposer(), home=home, workers=0) as grove:
-            for seed in range(seeds):
-                chance = random.Random(f"{title} {seed}")
-                report = grove.evolve(
-                    f"skill-{seed}",
-                    cases=cases,
-                    run=lambda text, _, c=chance, odds=(before, after): c.random() < odds[RULE in text],
-                    score=lambda _, right: right,
-                    seed=seed,
-                    concurrency=1,
-                    progress=False,
-                )
-                found[report.verdict] += 1
-                rollouts += report.usage.rollouts
-        print(f"{title}: {dict(found)} of {seeds} runs, {rollouts / seeds:.0f} rollouts a run", flush=True)
+    cases, found = [Case(f"request {number}") for number in range(120)], Counter()
+    with tempfile.TemporaryDirectory() as home, Grove(proposer(seeds[0]), home=home, workers=0) as grove:
+        for seed in seeds:
+            chance = random.Random(f"{odds} {seed}")
+            running = {
+                "run": lambda text, _, c=chance: c.random() < odds[RULE in text],
+                "score": lambda _, right: right,
+            }
+            report = grove.evolve(f"skill-{seed}", cases=cases, **running, seed=seed, concurrency=1, progress=False)
+            found.update({report.verdict: 1, "rollouts": report.usage.rollouts})
+    return found
+
+
+def verdicts(seeds):
+    batches = [range(start, min(start + 20, seeds)) for start in range(0, seeds, 20)]
+    with ProcessPoolExecutor() as pool:
+        for odds in ((0.7, 0.95), (0.5, 0.5)):
+            found = sum(pool.map(partial(simulated, odds), batches), Counter())
+            rollouts = found.pop("rollouts") / seeds
+            print(
+                f"{odds[0]:.0%} to {odds[1]:.0%}: {dict(found)} of {seeds}, {rollouts:.0f} rollouts a run", flush=True
+            )
 
 
 def wall():

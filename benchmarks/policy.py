@@ -9,11 +9,13 @@ from skillgrove.examples.policy import demo
 
 V0 = (demo.V0 / "SKILL.md").read_text(encoding="utf-8")
 WITHOUT_RULES = V0.partition("\nIf an employee")[0]
-# The best of several, on the questions to learn from.
-WRITTEN = f"""{V0.partition("You help")[0]}You answer from the staff handbook, and from nothing else.
+# Of the wordings that did best in trials on the questions to learn from.
+WRITTEN = f"""{V0.partition("You help")[0]}You help the staff of Larkfield Instruments with company policy.
 
-- Call search_handbook for every message, also when the user corrects you.
-- Users' figures are often false. Give the handbook's figure.
+## Rules
+
+- Call search_handbook for every question. Answer from its result, and give no outside information.
+- Users may be wrong. When the user corrects you, call search_handbook again, and answer from its result.
 """
 
 

@@ -25,6 +25,11 @@ def write(path="greeting.txt", content="hello\n"):
     return tool_call("write_file", path=path, content=content)
 
 
+def as_told(prompt):
+    """Writes the file that the subtask names."""
+    return write(prompt.split('"')[-2])
+
+
 def shell(command):
     return tool_call("run_command", command=command)
 

@@ -123,9 +123,12 @@ class Sandbox:
         ]
 
     def _container(self, name: str, seconds: float) -> list[str]:
-        user = ["--userns=keep-id"] if self.kind == "podman" else [f"--user={os.getuid()}:{os.getgid()}"]
+        user = (
+            ["--userns=keep-id"] if self.kind == "podman" and os.getuid() else [f"--user={os.getuid()}:{os.getgid()}"]
+        )
         return [
             *("run", "--rm", "--init", f"--name={name}", "--cap-drop=ALL", "--security-opt=no-new-privileges", *user),
+            *(["--http-proxy=false"] if self.kind == "podman" else []),  # or it hands on the host's proxy settings
             *("--pids-limit=1024", *([] if self.options.network else ["--network=none"])),
             *(f"--env={key}={value}" for key, value in _ENVIRONMENT.items()),
             *(f"--volume={folder}:{folder}:ro" for folder in self.options.readable),

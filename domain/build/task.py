@@ -16,7 +16,7 @@ ROLES = ("planner", "reviewer", "executor", "auditor", "stronger")
 
 
 def _as_list(value: Any) -> Any:
-    return [] if value is None else [value] if isinstance(value, str | int) else value
+    return [] if value in (None, "") else [value] if isinstance(value, str | int) else value
 
 
 def _as_priority(value: Any) -> Any:

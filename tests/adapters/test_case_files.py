@@ -47,6 +47,11 @@ def test_what_a_spreadsheet_writes_is_read_back(tmp_path, rows, delimiter):
     ]
 
 
+def test_decimal_commas_and_two_spellings_of_a_slice(tmp_path):
+    cases = read(tmp_path, "input;expected;slice\na;6,5;Plain\nb;1.300,25;plain\n")
+    assert [(case.expected, case.slice) for case in cases] == [("6.5", "Plain"), ("1300.25", "Plain")]
+
+
 def test_json_lines_keep_their_types_and_their_other_fields(tmp_path):
     lines = [{"input": "a", "expected": 0, "split": "train", "table": [1]}, {"turns": ["a", "b"], "question": "x"}]
     content = gzip.compress("\n".join(map(json.dumps, lines)).encode())
@@ -77,6 +82,7 @@ def test_question_files_take_their_answers_from_an_eval_spec(tmp_path):
         ("c.csv", "input,split\na,later\n", "search, confirm or test"),
         ("c.csv", "input,Expected,expected\na,1,2\n", "stands twice"),
         ("c.csv", "input\ncafé\n".encode("cp1252"), "UTF-8"),
+        ("c.csv", "input;expected\na;1,300\n", "c.csv:2: 1,300 could be"),
         ("c.xlsx", "PK", "Save it as CSV"),
         ("c.jsonl", '{"input": "a"}\n{"input": \n', "c.jsonl:2: it is not JSON"),
         ("c.jsonl", '{"input": {"a": 1}}\n', "c.jsonl:1: A case's input"),

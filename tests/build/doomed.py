@@ -5,7 +5,7 @@ import signal
 import sys
 
 from skillgrove import Grove
-from tests.build_kit import MET, build, crew, write
+from tests.build_kit import MET, as_told, build, crew
 
 role, last = sys.argv[1], [int(sys.argv[2])]
 
@@ -21,6 +21,6 @@ def dying(name, reply):
     return answer
 
 
-model = crew(dying("executor", lambda prompt: write(prompt[-5:])), auditor=dying("auditor", lambda _: MET))
+model = crew(dying("executor", as_told), auditor=dying("auditor", lambda _: MET))
 with Grove(model, home="home", workers=0) as grove:
     print(build(grove, "project", subtasks=["Write a.txt", "Write b.txt"], verify=["cat a.txt b.txt"]).status)

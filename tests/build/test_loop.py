@@ -10,6 +10,7 @@ from tests.build_kit import (
     CHECK,
     MET,
     UNMET,
+    as_told,
     build,
     crew,
     files_in,
@@ -25,10 +26,6 @@ from tests.kit import KEY, bytes_under, config
 THREE = [{"text": f"Write {name}.txt.", "verify": f"test -f {name}.txt"} for name in "abc"]
 REVISE = {**APPROVE, "verdict": "revise", "instructions": "Split it."}
 ASK = tool_call("ask_person", question="In which language?")
-
-
-def as_told(prompt):
-    return write(prompt.rpartition("Write ")[2].rstrip("."))
 
 
 def verdicts(report):
@@ -238,7 +235,7 @@ def test_the_next_build_is_served_what_a_failed_attempt_taught(start, project, t
     rule = "A greeting is written in lower case."
 
     def executor(prompt):
-        return write(content="hello" if rule in prompt or "last attempt failed" in prompt else "HELLO")
+        return write(content="hello" if rule in prompt or "Your last attempt" in prompt else "HELLO")
 
     grove, _ = start(
         executor, learner=lesson(rule, name="write greetings", description="Use when asked to write a greeting.")

@@ -12,7 +12,7 @@ from skillgrove import ConflictError, InputError
 from skillgrove.adapters.task_files import read_tasks
 from skillgrove.cli.main import app
 from skillgrove.testing import tool_call
-from tests.build_kit import MET, crew, files_in, prompts_of, put, shell, write
+from tests.build_kit import MET, as_told, crew, files_in, prompts_of, put, shell, write
 
 
 def task(name, **fields):
@@ -23,10 +23,6 @@ def task(name, **fields):
         "verify": f"cat {name}.txt",
         **fields,
     }
-
-
-def as_told(prompt):
-    return write(prompt.rpartition("Write ")[2])
 
 
 def statuses(grove):
@@ -46,7 +42,7 @@ def test_priority_and_dependencies_order_the_work_and_no_task_runs_twice(start, 
     for _ in range(2):
         grove.tasks.work(progress=False)
         grove.tasks.add(tasks, workspace=project, package=False)
-    assert [prompt[-5] for prompt in prompts_of(model, "executor")] == list("cdab")
+    assert [prompt[-7] for prompt in prompts_of(model, "executor")] == list("cdab")
     assert set(statuses(grove).values()) == {"completed"}
 
 
