@@ -13,14 +13,15 @@ from langchain.agents.middleware import ModelCallLimitMiddleware
 from langchain_core.exceptions import ContextOverflowError
 
 from benchmarks.goals import HELD_OUT, TUNING
-from skillgrove import BuildOptions, Grove, chat_model
+from skillgrove import BuildOptions, Grove, Task, chat_model
 from skillgrove.adapters.executor_tools import executor_tools
 from skillgrove.adapters.sandbox.backends import Sandbox, choose_sandbox
 from skillgrove.adapters.watch import Watch
+from skillgrove.domain.build.task import paths_in
+from skillgrove.prompts.loader import prompt
 from skillgrove.testing import ScriptedModel, tool_call
 
 TOKENS, STEPS = 12_000, 4
-ALONE = "You are an engineer. Do the task by changing the workspace's files with your tools. Check your work."
 
 
 def built(model, goal, folder, verbose):
@@ -34,17 +35,19 @@ def built(model, goal, folder, verbose):
 
 
 def alone(model, goal, folder, _):
-    """The same tools, sandbox, command and tokens. It is done when it says so, as any lone agent is."""
+    """The same prompt, tools, sandbox, command and tokens. It is done when it stops, as any lone agent is."""
 
     def within_budget(prompt_tokens):
         if watch.usage.tokens + prompt_tokens > TOKENS:
             raise ContextOverflowError
 
     watch, tools = Watch(None, within_budget), executor_tools(folder, folder, lambda command: run(folder, command), str)
-    agent = create_agent(model, tools, system_prompt=ALONE, middleware=[ModelCallLimitMiddleware(run_limit=40)])
+    nothing = dict.fromkeys(("paths", "files", "done", "answers", "instructions", "criteria", "failed"), ())
+    told = {"task": Task(goal=goal.text), "subtask": goal.text, "commands": [goal.command(goal.check)]}
+    system, request = prompt("executor", **nothing, **told, named=paths_in(goal.text))
+    agent = create_agent(model, tools, system_prompt=system, middleware=[ModelCallLimitMiddleware(run_limit=40)])
     try:
-        request = f"It must pass: {goal.command(goal.check)}\n\nYour task: {goal.text}"
-        done = agent.invoke({"messages": [("user", request)]}, {"callbacks": [watch]})["messages"][-1].type == "ai"
+        done = agent.invoke({"messages": [request]}, {"callbacks": [watch]})["messages"][-1].type == "ai"
     except ContextOverflowError:
         done = False
     return done, watch.usage.tokens
@@ -55,7 +58,7 @@ def run(folder, command):
 
 
 def quality(options):
-    totals = {arm: Counter() for arm in (built, alone)}
+    totals = {arm: Counter() for arm in (built, alone) if arm.__name__ in options.arms}
     for seed in options.seeds:
         for goal in TUNING if options.tuning else HELD_OUT:
             for arm, total in totals.items():
@@ -126,6 +129,7 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="local")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--tuning", action="store_true", help="the goals that shaped the prompts, with progress")
+    parser.add_argument("--arms", nargs="+", default=["built", "alone"])
     parser.add_argument("--overhead", action="store_true")
     given = parser.parse_args()
     for size in (50, 5_000) if given.overhead else ():
