@@ -12,16 +12,13 @@ def _function(signature: str, purpose: str, test: str) -> Subtask:
 TASK = Task.of(
     goal="A Python module, textkit.py, with helpers for plain text.",
     skill="textkit",
+    max_attempts=5,
     subtasks=[
         _function("count_words(text)", "returns the number of words", "count_words(' a b  c') == 3"),
         _function(
             "longest_word(text)", "returns the longest word", "longest_word('a tall tree-house') == 'tree-house'"
         ),
-        _function(
-            "reverse_words(text)",
-            "returns one string with the words in reverse order",
-            "reverse_words('a b c') == 'c b a'",
-        ),
+        _function("last_word(text)", "returns the last word", "last_word('the red fox ') == 'fox'"),
     ],
 )
 
