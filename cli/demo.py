@@ -33,6 +33,7 @@ def learn(
     context: typer.Context,
     model: Model = None,
     rounds: Annotated[int, typer.Option(min=1, help="How many questions to ask.")] = 6,
+    seed: Annotated[int, typer.Option(help="Seeds the local model.")] = 0,
     clean: Annotated[bool, typer.Option("--clean", help="Forget what earlier demos learned.")] = False,
     home: Annotated[Path | None, typer.Option(help="The demo's own library.", show_default=str(DEMO_HOME))] = None,
     json: Json = False,
@@ -40,7 +41,7 @@ def learn(
     """An agent meets its tools' errors, a skill is written from the trace, and later rounds are served it."""
     from skillgrove.examples import learn_demo, warehouse
 
-    name, chat, grove = _open(context, model, home or context.obj or DEMO_HOME, clean=clean)
+    name, chat, grove = _open(context, model, home or context.obj or DEMO_HOME, clean=clean, seed=seed)
     tasks = islice(warehouse.tasks(seed=grove.metrics().traces), rounds)
     played = learn_demo.rounds(warehouse.assistant(chat, [grove.middleware()]), tasks, grove)
     if json:
@@ -121,7 +122,7 @@ def build(
 
 
 def _open(
-    context: typer.Context, model: str | None, home: Path, *, clean: bool, seed: int | None = None
+    context: typer.Context, model: str | None, home: Path, *, clean: bool, seed: int
 ) -> tuple[str, "BaseChatModel", "Grove"]:
     from skillgrove import chat_model
     from skillgrove.examples.home import claim_home, demo_grove, demo_model
