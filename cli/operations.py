@@ -1,11 +1,22 @@
-"""`skillgrove worker`, `metrics`, `doctor` and `jobs`."""
+"""`skillgrove worker`, `curate`, `metrics`, `doctor` and `jobs`."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Context
 
-from skillgrove.cli.session import Home, Json, Limit, Model, open_grove, print_json, print_table, say, when
+from skillgrove.cli.session import (
+    Home,
+    Json,
+    Limit,
+    Model,
+    open_grove,
+    print_json,
+    print_report,
+    print_table,
+    say,
+    when,
+)
 from skillgrove.domain.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -31,6 +42,19 @@ def worker(
     say(f"Working on {grove.settings.home} with {grove.settings.model}.")
     grove.tasks.work(once=once, parallel=threads, forever=not (drain or once))
     raise typer.Exit(not grove.wait())
+
+
+@app.command()
+def curate(
+    context: Context,
+    read_only: Annotated[
+        list[str] | None, typer.Option(help="A tool of imported traces that recipes may call.")
+    ] = None,
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Weigh trials, find recipes, merge twins, archive what is unused and flag the rest. It needs no model."""
+    print_report(open_grove(context, home).curate(read_only=read_only or []), json)
 
 
 def print_metrics(metrics: "Metrics") -> None:

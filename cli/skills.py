@@ -17,6 +17,7 @@ from skillgrove.cli.session import (
     open_skills,
     print_diff,
     print_json,
+    print_report,
     print_table,
     say,
     when,
@@ -182,6 +183,26 @@ def why(
         say(lesson.text, "bold")
         say(f"  {lesson.state}; basis: {lesson.basis}; traces: {' '.join(lesson.traces)}")
     return None if lessons else say("No learned rule matches.")
+
+
+@app.command()
+def stats(
+    context: Context,
+    name: Annotated[str | None, typer.Argument(help="One skill's name.", show_default="all")] = None,
+    home: Home = None,
+    user: User = None,
+    app: App = None,
+    json: Json = False,
+) -> None:
+    """Show each skill's uses, its effect on success and tokens, and whether it has paid for itself."""
+    print_report(open_skills(context, home, user, app).stats(name), json)
+
+
+@app.command()
+def trial(context: Context, id: str, by: By = None, note: Note = "", home: Home = None) -> None:
+    """Try a revision that is in pending_eval on a share of the live threads."""
+    started = open_skills(context, home).trial(id, by=by, note=note)
+    say(f"{started.revision_id} is served to {1 - started.share:.0%} of the matching threads. Outcomes will decide.")
 
 
 @app.command()

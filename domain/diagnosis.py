@@ -4,7 +4,7 @@ import json
 import re
 
 from skillgrove.domain.signals import Recovery
-from skillgrove.domain.words import clip, words
+from skillgrove.domain.words import clip, tokens, words
 
 
 def diagnosis(recovery: Recovery) -> str:
@@ -62,16 +62,15 @@ def _recased(recovery: Recovery, name: str) -> str | None:
 def _wrapped(recovery: Recovery, name: str) -> re.Pattern[str] | None:
     """A pattern for the rejected value, if the accepted one holds it and more."""
     before, after = (step.args.get(name) for step in (recovery.failed, recovery.fixed))
-    if (
-        not isinstance(before, str | int)
-        or not isinstance(after, str)
-        or not 0 < len(str(before)) < min(len(after), 200)
-    ):
+    if not isinstance(before, str | int) or not isinstance(after, str) or not 0 < len(str(before)) < 200:
         return None
-    value = re.compile(
-        rf"(?<!\d){re.escape(str(before))}(?!\d)"
-        if str(before).isdigit()
-        else rf"(?<![^\W_]){re.escape(str(before))}(?![^\W_])",
-        re.IGNORECASE,
-    )
-    return value if value.search(after) else None
+    if (value := _alone(str(before))).search(after) and len(str(before)) < len(after):
+        return value
+    # "invoice 17" that became "INV-17" shares one word with it. A date that was rewritten shares several.
+    shared = [word for word in set(str(before).split()) if _alone(word).search(after) and len(word) < len(after)]
+    return _alone(shared[0]) if len(shared) == 1 and len(set(tokens(after)) & set(tokens(str(before)))) < 2 else None
+
+
+def _alone(value: str) -> re.Pattern[str]:
+    edge = r"\d" if value.isdigit() else r"[^\W_]"
+    return re.compile(rf"(?<!{edge}){re.escape(value)}(?!{edge})", re.IGNORECASE)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
@@ -52,6 +53,13 @@ def one_line(text: str) -> str:
 def rules(body: str) -> list[str]:
     """The body's list items."""
     return [block.text for block in _blocks(body) if block.kind == "rule"]
+
+
+def only_rules(body: str) -> bool:
+    """Whether it is one list of bullets, at most under a heading or two."""
+    blocks = [block for block in _blocks(body) if block.source.strip()]
+    items = list(dropwhile(lambda block: block.kind == "heading", blocks))
+    return all(b.kind == "rule" and b.source.lstrip()[0] in "-*+" and "\n" not in b.source.strip() for b in items)
 
 
 def sections(body: str) -> list[str]:

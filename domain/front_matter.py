@@ -119,8 +119,9 @@ def _is_regular(node: Any) -> bool:
 
 class _Dumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        awkward = "---" in text or not text.isprintable()
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style='"' if awkward else None)
+        lines = text.endswith("\n") and "\n\n" not in text and text[0].isascii() and not text[0].isspace()
+        awkward = "---" in text or not (text.replace("\n", "") if lines else text).isprintable()
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style='"' if awkward else "|" if lines else None)
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)

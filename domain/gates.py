@@ -5,6 +5,8 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
+from skillgrove.domain.errors import InputError
+from skillgrove.domain.recipes.recipe import Recipe
 from skillgrove.domain.revision import BY_A_PERSON, Finding, Proposal, Revision
 from skillgrove.domain.safety import scan
 from skillgrove.domain.skill import Skill
@@ -19,16 +21,24 @@ log = logging.getLogger(__name__)
 
 def spec_gate(proposal: Proposal, parent: Revision | None) -> list[Finding]:
     """A person may bend the specification; nothing else may. Faults that the parent had are not counted."""
-    skill = proposal.skill
+    skill, problems = proposal.skill, _problems(proposal.skill)
     if proposal.source in BY_A_PERSON:
-        return [Finding(gate="spec", reason=problem, status=None) for problem in skill.spec_problems]
-    problems = [p for p in skill.spec_problems if not (parent and p in parent.skill.spec_problems)]
+        return [Finding(gate="spec", reason=problem, status=None) for problem in problems]
+    problems = [p for p in problems if not (parent and p in _problems(parent.skill))]
     if not skill.body:
         problems.append("it has no instructions")
     learned_whole = proposal.source == "learn" and (parent is None or parent.source == "learn")
     if learned_whole and len(skill.text) > max(MAX_LEARNED_CHARS, len(parent.text) if parent else 0):
         problems.append(f"it would be over {MAX_LEARNED_CHARS:,} characters; write fewer and shorter rules")
     return [Finding(gate="spec", reason=problem, mendable=True) for problem in problems]
+
+
+def _problems(skill: Skill) -> list[str]:
+    try:
+        Recipe.of(skill)
+    except InputError as error:
+        return [*skill.spec_problems, str(error)]
+    return skill.spec_problems
 
 
 def safety_gate(proposal: Proposal, parent: Revision | None, scanned: list[str] | None = None) -> list[Finding]:

@@ -12,10 +12,13 @@ _LINE_BYTES = 300
 _MOST_PATHS = 50
 
 
-def shown(skill: Skill, paths: Sequence[str], *, limit: int = SHOWN_BYTES, update: bool = False) -> str:
-    """A skill in full, or its opening and a pointer to the rest."""
-    body = _first_bytes(skill.body or skill.description, limit)
-    if len(body) < len(skill.body):
+def shown(
+    skill: Skill, paths: Sequence[str], *, limit: int = SHOWN_BYTES, update: bool = False, body: str | None = None
+) -> str:
+    """A skill in full, or its opening and a pointer to the rest. `body` takes the place of its own."""
+    whole = body or skill.body
+    body = _first_bytes(whole or skill.description, limit)
+    if len(body) < len(whole):
         rest = f'call {SKILL_TOOL} with name "{skill.name}"' if limit == SHOWN_BYTES else "it is too long to load whole"
         body = f"{body.rpartition(chr(10))[0] or body}\n[The skill goes on: {rest}.]"
     if paths:

@@ -29,13 +29,14 @@ class Job(BaseModel):
 
     id: str
     kind: str
-    subject_id: str = Field(description="The trace that it learns from, or the task that it builds.")
+    subject_id: str = Field(description="A trace to learn from, a task to build, or a revision to evolve.")
     status: JobStatus
     attempts: int
     created_at: float
     due_at: float
     lease: str | None = Field(exclude=True)
     error: str | None
+    asked: bool = Field(default=False, exclude=True, description="A caller is waiting for it.")
 
     @property
     def thread_id(self) -> str:

@@ -13,13 +13,13 @@ from skillgrove.domain.skill import Skill
 
 Action = Literal["create", "update", "retire"]
 Status = Literal["rejected", "pending_eval", "pending_approval", "active", "archived"]
-Source = Literal["learn", "evolve", "build", "graph", "file", "folder", "edit"]
+Source = Literal["learn", "evolve", "build", "curate", "graph", "file", "folder", "edit"]
 BY_A_PERSON: tuple[Source, ...] = ("file", "folder", "edit")
-BY_A_MODEL: tuple[Source, ...] = ("learn", "evolve", "build")
+BY_A_MODEL: tuple[Source, ...] = ("learn", "evolve", "build", "curate")
 
 WAITING: tuple[Status, ...] = ("pending_approval", "pending_eval")
 # Those who decide, and are not people.
-LEARNER, EVIDENCE, TIMEOUT, SOURCES = "learner", "evidence", "timeout", "sources"
+LEARNER, EVIDENCE, TRIAL, TIMEOUT, SOURCES = "learner", "evidence", "trial", "timeout", "sources"
 
 
 class Finding(BaseModel):
@@ -79,11 +79,16 @@ class Revision(Proposal):
     status: Status
     number: int | None = Field(description="1, 2, 3 and so on, given when it first becomes active.")
     withdrawn: bool = Field(description="Rolled back or retired, so gone from old threads too.")
-    provisional: bool = Field(description="No person has vouched for it.")
+    provisional: bool = Field(description="Neither a person nor a trial has vouched for it.")
     created_at: float
     decided_at: float | None
     decided_by: str | None
     note: str
+
+    @property
+    def by_a_person(self) -> bool:
+        """Whether a person wrote or approved it."""
+        return not self.provisional and self.decided_by != TRIAL
 
     @property
     def label(self) -> str:

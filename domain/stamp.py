@@ -4,13 +4,13 @@ The ids travel with the messages, so they need no checkpointer and no graph step
 vanish with a turn that is trimmed or summarised away.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-_KEY = "skillgrove"
+_KEY, _ARMS = "skillgrove", "skillgrove_arms"
 
 
 class Stamp(NamedTuple):
@@ -18,15 +18,16 @@ class Stamp(NamedTuple):
     shown: tuple[str, ...] = ()
     listed: tuple[str, ...] = ()
     named: tuple[str, ...] = ()
+    arms: tuple[str, ...] = ()  # the trials that the thread entered at this turn
 
     def put_on(self, message: BaseMessage) -> None:
-        text = ";".join([self.trace_id, *map(",".join, (self.shown, self.listed, self.named))])
+        text = ";".join([self.trace_id, *map(",".join, self[1:])])
         message.response_metadata = {**message.response_metadata, _KEY: text}
 
     @staticmethod
     def on(message: BaseMessage) -> "Stamp | None":
         text = message.response_metadata.get(_KEY) if isinstance(message, AIMessage) else None
-        if not isinstance(text, str) or text.count(";") != 3:
+        if not isinstance(text, str) or text.count(";") != 4:
             return None
         trace_id, *groups = text.split(";")
         return Stamp(trace_id, *(tuple(filter(None, group.split(","))) for group in groups))
@@ -41,12 +42,37 @@ class Stamp(NamedTuple):
         groups = (stamp.shown if (stamp := Stamp.on(message)) else loaded(message) for message in messages)
         return list(dict.fromkeys(chain.from_iterable(groups)))
 
+    @staticmethod
+    def all_arms(messages: Iterable[BaseMessage]) -> dict[str, str]:
+        """The thread's places in trials, each with the id of the run in which it was drawn."""
+        found: dict[str, str] = {}
+        run = ""
+        for message in messages:
+            run = stamp.trace_id if (stamp := Stamp.on(message)) else run
+            for arm in stamp.arms if stamp else drawn(message):
+                found.setdefault(arm, run)
+        return found
+
+    @staticmethod
+    def places(messages: Iterable[BaseMessage]) -> list[str]:
+        """The same, as a trace keeps it."""
+        return [f"{arm}@{run}" for arm, run in Stamp.all_arms(messages).items()]
+
 
 def loaded(message: BaseMessage) -> tuple[str, ...]:
     """The revisions whose text a `skill_load` result holds."""
-    artifact = getattr(message, "artifact", None)
-    return tuple(artifact.get(_KEY, ())) if isinstance(artifact, dict) else ()
+    return _from_artifact(message, _KEY)
 
 
-def load_artifact(revision_ids: Iterable[str]) -> dict[str, list[str]]:
-    return {_KEY: list(revision_ids)}
+def drawn(message: BaseMessage) -> tuple[str, ...]:
+    """The trials that the thread entered by a `skill_load`."""
+    return _from_artifact(message, _ARMS)
+
+
+def _from_artifact(message: BaseMessage, key: str) -> tuple[str, ...]:
+    artifact = message.artifact if isinstance(message, ToolMessage) else None
+    return tuple(artifact.get(key, ())) if isinstance(artifact, dict) else ()
+
+
+def load_artifact(revision_ids: Iterable[str], arms: Sequence[str] = ()) -> dict[str, list[str]]:
+    return {_KEY: list(revision_ids)} | ({_ARMS: list(arms)} if arms else {})

@@ -9,7 +9,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-SKILL_TOOL = "skill_load"
+SKILL_TOOL, RECIPE_TOOL = OWN_TOOLS = ("skill_load", "skill_run")
 
 _ERROR_TEXT = re.compile(
     r"\s*(?:[\w.]*(?:error|exception)\b ?(?:[:(!-]|\d|invoking|executing|calling|while|$)|failed\b|fatal:"
@@ -47,7 +47,7 @@ class Step:
 
 
 def read_steps(messages: Sequence[BaseMessage]) -> list[Step]:
-    """The calls in order, leaving out those that only load a skill."""
+    """The calls in order, leaving out those that only load a skill or start a recipe."""
     steps: list[Step] = []
     results: dict[str | None, ToolMessage] = {}
     # Backwards, so that a call id that is used again still finds its own result.
@@ -58,10 +58,18 @@ def read_steps(messages: Sequence[BaseMessage]) -> list[Step]:
         elif isinstance(message, AIMessage):
             for call in reversed(message.tool_calls):
                 result = results.pop(call["id"], None)
-                if call["name"] != SKILL_TOOL:
-                    text = None if result is None else str(result.text)
+                if call["name"] not in OWN_TOOLS:
+                    text = None if result is None else result_text(result)
                     steps.append(Step(call["name"], call["args"], text, is_error(result), position))
     return steps[::-1]
+
+
+def result_text(result: ToolMessage) -> str:
+    """LangChain takes a tool's list of strings or records for content blocks. As text, they are JSON."""
+    blocks = result.content
+    if isinstance(blocks, list) and not any(isinstance(block, dict) and "type" in block for block in blocks):
+        return json.dumps(blocks, ensure_ascii=False, default=str)
+    return str(result.text)
 
 
 def is_error(result: ToolMessage | None) -> bool:

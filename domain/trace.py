@@ -19,7 +19,8 @@ from skillgrove.domain.message_forms import UNREADABLE, as_messages
 from skillgrove.domain.scope import SHARED, Scope
 from skillgrove.domain.secrets import Redactor
 from skillgrove.domain.speech import Directive, directives
-from skillgrove.domain.stamp import Stamp, load_artifact, loaded
+from skillgrove.domain.stamp import Stamp, drawn, load_artifact, loaded
+from skillgrove.domain.steps import result_text
 from skillgrove.domain.words import clip
 
 MAX_TRACE_CHARS = 50_000_000
@@ -61,6 +62,8 @@ class Trace(BaseModel):
     scope: Scope = SHARED
     start: int = 0
     served: list[str] = Field(default_factory=list, description="The revisions that were in the prompt.")
+    arms: list[str] = Field(default_factory=list, description="Its thread's places in live trials.")
+    toolset: str = Field(default="", description="The id of the tools that its agent was offered, if that is known.")
     tools: dict[str, str] = Field(default_factory=dict, description="What each called tool says that it does.")
     directives: list[Directive] = Field(default_factory=list, description="Standing instructions of earlier turns.")
     guards: list[str] = Field(default_factory=list, description="The approval and gates that its process had.")
@@ -74,6 +77,12 @@ class Trace(BaseModel):
     def request(self) -> str:
         """What the user asked for."""
         return "\n".join(message.text for message in self.new_messages if isinstance(message, HumanMessage))
+
+    @property
+    def tokens(self) -> int | None:
+        """What the agent's model reports for the run."""
+        used = [m.usage_metadata for m in self.new_messages if isinstance(m, AIMessage) and m.usage_metadata]
+        return sum(each["total_tokens"] for each in used) if used else None
 
     @property
     def outcome(self) -> Outcome | None:
@@ -143,19 +152,13 @@ def _plain(message: AIMessage | HumanMessage | ToolMessage, redact: Redactor) ->
         fields |= {"tool_calls": calls, "invalid_tool_calls": []}
     elif isinstance(message, ToolMessage):
         # The library has a loaded skill's text, and must be able to erase it.
-        ids = loaded(message)
-        text = "(a skill)" if ids else text or _data_blocks(message)
-        fields["artifact"] = load_artifact(ids) if ids else None
+        ids, arms = loaded(message), drawn(message)
+        text = "(a skill)" if ids else result_text(message)
+        fields["artifact"] = load_artifact(ids, arms) if ids or arms else None
     plain = message_chunk_to_message(message).model_copy(update={**fields, "content": _bounded(text, redact)})
     if stamp := Stamp.on(message):
         stamp.put_on(plain)
     return cast(AnyMessage, plain)
-
-
-def _data_blocks(message: ToolMessage) -> str:
-    """A tool that returns a list of records makes a message with no text blocks."""
-    records = [block for block in message.content if isinstance(block, dict) and "type" not in block]
-    return str(records) if records else ""
 
 
 def _bounded_args(args: dict[str, Any], redact: Redactor) -> Any:

@@ -12,7 +12,7 @@ PLACEHOLDER = "<value>"
 
 _TOKEN = re.compile(r"\w+(?:[.@+-]\w+)*")
 _FULL_NAME = re.compile(r"(?=\b([A-Z][a-z]+) ([A-Z][a-z]+)\b)")
-_PERSONAL_KEY = re.compile(
+PERSONAL_KEY = re.compile(
     r"(?:name|address\d?|street|city|customer|owner|user|author|email|phone|company|guest|(?:^|_)id)$", re.IGNORECASE
 )
 _STANDARD = re.compile(
@@ -45,7 +45,7 @@ def mask_values(text: str, run: Signals, *, known: str = "") -> str:
         value
         for result in results
         for key, value in leaves(as_json(result))
-        if _PERSONAL_KEY.search(key) and 2 < len(value) < 100 and not re.fullmatch("[a-z_ ]+", value)
+        if PERSONAL_KEY.search(key) and 2 < len(value) < 100 and not re.fullmatch("[a-z_ ]+", value)
     }
     lowered, allowed = text.lower(), allowed.lower()
     for value in sorted(

@@ -21,19 +21,12 @@ from skillgrove.nodes.publish.steps import (
 from skillgrove.nodes.services import Services
 
 
-def publish_graph(services: Services, input_schema: type = PublishInput) -> StateGraph[Any, Any, Any, Any]:
-    """Pass a proposal through the gates, store it, and wait for a person where one is needed."""
+def publish_graph(
+    services: Services, input_schema: type = PublishInput, *, pause: bool = True
+) -> StateGraph[Any, Any, Any, Any]:
+    """Pass a proposal through the gates, store it, and with `pause` wait for a person where one is needed."""
     graph: StateGraph[Any, Any, Any, Any] = StateGraph(PublishState, input_schema=input_schema, output_schema=Result)
-    for node in (
-        receive,
-        spec_gate,
-        safety_gate,
-        effectiveness_gate,
-        human_gate,
-        skill_store,
-        ask_a_person,
-        apply_decision,
-    ):
+    for node in (receive, spec_gate, safety_gate, effectiveness_gate, human_gate, skill_store):
         graph.add_node(services.bind(node))
 
     graph.add_edge(START, "receive")
@@ -42,7 +35,8 @@ def publish_graph(services: Services, input_schema: type = PublishInput) -> Stat
     graph.add_conditional_edges("safety_gate", is_rejected, {True: "skill_store", False: "effectiveness_gate"})
     graph.add_edge("effectiveness_gate", "human_gate")
     graph.add_edge("human_gate", "skill_store")
-    graph.add_conditional_edges("skill_store", needs_a_person, {True: "ask_a_person", False: END})
-    graph.add_edge("ask_a_person", "apply_decision")
-    graph.add_conditional_edges("apply_decision", needs_a_person, {True: "ask_a_person", False: END})
+    if pause:
+        graph.add_sequence([services.bind(ask_a_person), services.bind(apply_decision)])
+        graph.add_conditional_edges("skill_store", needs_a_person, {True: "ask_a_person", False: END})
+        graph.add_conditional_edges("apply_decision", needs_a_person, {True: "ask_a_person", False: END})
     return graph

@@ -15,12 +15,14 @@ from pydantic import BaseModel
 from skillgrove.adapters.skill_files import read_skill
 from skillgrove.domain.budget import Purse
 from skillgrove.domain.errors import SettingsError, StoreError, TokenCapError
-from skillgrove.domain.gates import Approval, Gate, name_of
+from skillgrove.domain.gates import Approval, Gate, hold, name_of
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.records import Usage
+from skillgrove.domain.revision import Finding
 from skillgrove.domain.secrets import Redactor, secrets_in
 from skillgrove.domain.settings import Settings
 from skillgrove.domain.signals import DefaultPolicy, Policy
+from skillgrove.domain.trace import Trace
 from skillgrove.store.database import sqlite_path
 from skillgrove.store.store import Store
 
@@ -44,6 +46,7 @@ class Services:
     gates: Sequence[Gate] = ()
     scanner: Callable[[str], Iterable[str]] | None = None
     live: dict[str, Any] = field(default_factory=dict, init=False)  # by run, the objects that no checkpoint can hold
+    used: set[str] = field(default_factory=set, init=False)  # revisions served since the store was last told
     serving: Callable[[], Any] = field(init=False)  # makes a middleware that serves skills and records nothing
     wake: Callable[[], None] = field(init=False)  # tells the worker of a new job
     _named: dict[str, "BaseChatModel"] = field(default_factory=dict, init=False)
@@ -106,6 +109,15 @@ class Services:
             options = {"timeout": self.settings.model_timeout, "max_retries": 0}
             self._named[name] = chat_model(name, **({} if name.startswith("local") else options))
         return self._named[name]
+
+    def unguarded(self, traces: Iterable[Trace]) -> list[Finding]:
+        lacking = ", ".join(dict.fromkeys(g for trace in traces for g in trace.guards if g not in self.guards))
+        return [hold(f"its run was recorded under {lacking}, which this worker does not have")] if lacking else []
+
+    def note_uses(self) -> None:
+        used, self.used = self.used.copy(), set()
+        if used:
+            self.store.uses.touch(used)
 
     def over_cap(self) -> bool:
         return self.store.spend.today() >= self.settings.daily_tokens

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from skillgrove.domain.build.task import BuildOptions as BuildOptions
     from skillgrove.domain.build.task import Subtask as Subtask
     from skillgrove.domain.build.task import Task as Task
+    from skillgrove.domain.curation import CurateReport as CurateReport
     from skillgrove.domain.errors import ConflictError as ConflictError
     from skillgrove.domain.errors import HarnessError as HarnessError
     from skillgrove.domain.errors import InputError as InputError
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from skillgrove.domain.evolve.cases import Case as Case
     from skillgrove.domain.evolve.options import EvolveOptions as EvolveOptions
     from skillgrove.domain.evolve.report import EvolveReport as EvolveReport
+    from skillgrove.domain.payback import Stats as Stats
+    from skillgrove.domain.recipes.recipe import Recipe as Recipe
     from skillgrove.domain.revision import Finding as Finding
     from skillgrove.domain.revision import Proposal as Proposal
     from skillgrove.domain.revision import Revision as Revision
@@ -40,6 +43,7 @@ if TYPE_CHECKING:
     from skillgrove.domain.skill import Skill as Skill
     from skillgrove.domain.trace import Outcome as Outcome
     from skillgrove.domain.trace import Trace as Trace
+    from skillgrove.domain.trial import Trial as Trial
     from skillgrove.grove import Grove as Grove
     from skillgrove.standalone import evolve_text as evolve_text
 
@@ -52,6 +56,10 @@ _MODULES = {
     "domain.build.report": "BuildReport",
     "domain.build.task": "BuildOptions Subtask Task",
     "domain.evolve.answers": "Answer",
+    "domain.curation": "CurateReport",
+    "domain.payback": "Stats",
+    "domain.recipes.recipe": "Recipe",
+    "domain.trial": "Trial",
     "domain.budget": "Budget",
     "domain.evolve.cases": "Case",
     "domain.evolve.options": "EvolveOptions",

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
+from skillgrove.domain.budget import Budget
 from skillgrove.domain.errors import ConflictError, InputError
 from skillgrove.domain.evolve.report import EvolveReport
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.matching import HITS_NEEDED, choose
+from skillgrove.domain.records import Job
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import Skill
 from skillgrove.nodes.evolve.assignment import Assignment
@@ -25,7 +27,8 @@ if TYPE_CHECKING:
     from skillgrove.workflows import Graph
 
 _UNNAMED = "skill"
-_MATCH_SAMPLE = 200
+_MATCH_SAMPLE = _UNASKED_TRACES = 200
+_LEAST_TOKENS, _UNASKED_TOKENS = 2_000, 100_000
 
 
 def evolve(
@@ -64,6 +67,19 @@ def evolve(
     return report
 
 
+def evolve_unasked(services: Services, graph: "Graph", job: Job, callbacks: Sequence[Any]) -> dict[str, Any]:
+    """For the curator: from the runs that the revision had by then, within what is left of today's tokens."""
+    store, revision = services.store, services.store.revisions.find(job.subject_id)
+    if not revision or revision.status != "active":
+        return {}
+    times = (None, job.created_at)
+    if not (traces := store.traces.list(None, None, _UNASKED_TRACES, served=[revision.id], times=times, scores=(0, 1))):
+        return {}
+    left = max(services.settings.daily_tokens - store.spend.today(), _LEAST_TOKENS)
+    given = {"traces": traces, "budget": Budget(tokens=min(left, _UNASKED_TOKENS)), "unasked": True}
+    return {"verdict": evolve(services, graph, revision.name, revision.scope, given, False, callbacks).verdict}
+
+
 def _unmatched(study: Study) -> str | None:
     """Rollouts always have the skill in their prompt. A real run has it only if it is matched, or is in `always`."""
     request, store = study.running.player.request if study.bench else None, study.services.store
@@ -84,7 +100,7 @@ def compare(
     services: Services, texts: Sequence[object], scope: Scope, given: Mapping[str, Any], progress: Progress
 ) -> EvolveReport:
     before, after = (_text(each) for each in texts)
-    name = next((skill.name for text in (after, before) if (skill := _parsed(text))), _UNNAMED)
+    name = next(filter(None, map(_name_in, (after, before))), _UNNAMED)
     work = Assignment.read(services, scope, given)
     if not work.player:
         raise InputError("A comparison needs `cases`, and an `agent` or a function as `run`.")
@@ -123,9 +139,9 @@ def _text(given: object) -> str:
     return text
 
 
-def _parsed(text: str) -> Skill | None:
+def _name_in(text: str) -> str | None:
     try:
-        return Skill.parse(text)
+        return Skill.parse(text).name
     except InputError:
         return None
 

@@ -3,10 +3,11 @@
 import atexit
 import contextvars
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from skillgrove.domain.errors import InputError, NotFoundError, SettingsError
+from skillgrove.domain.errors import InputError, NotFoundError, SettingsError, StoreError
 from skillgrove.domain.gates import Approval, Gate
 from skillgrove.domain.names import skill_name
 from skillgrove.domain.records import Check, Job, LearnReport, Metrics
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from skillgrove.domain.budget import Budget
     from skillgrove.domain.build.report import BuildReport
     from skillgrove.domain.build.task import Task
+    from skillgrove.domain.curation import CurateReport
     from skillgrove.domain.evolve.cases import Case
     from skillgrove.domain.evolve.report import EvolveReport
     from skillgrove.middleware import SkillMiddleware
@@ -79,6 +81,11 @@ class Grove:
         min_tool_calls: int | None = None,
         min_score: float | None = None,
         share_after: int | None = None,
+        trial_share: float | None = None,
+        trial_runs: int | None = None,
+        trial_pending: bool | None = None,
+        curate_seconds: float | None = None,
+        unused_days: float | None = None,
         daily_tokens: int | None = None,
         retention_days: float | None = None,
         review_chars: int | None = None,
@@ -98,7 +105,7 @@ class Grove:
         self._callbacks = callbacks
         self._worker, self._upkeep = Worker(self._services, self._run_job), Upkeep(self._services)
         self._recorder = Recorder(self._services, self._worker.wake)
-        self.skills = Skills(self._services, self._upkeep, self._resume_decided)
+        self.skills = Skills(self._services, self._upkeep, self._resume_decided, self._recorder.flush)
         self.traces, self.jobs = (Traces(self._services, self._recorder.flush), Jobs(self._services, self._worker.wake))
         self.runs, self.tasks = Runs(self._services), Tasks(self._services, self._run_build)
         self._services.serving, self._services.wake = partial(self.middleware, learn=False), self._worker.wake
@@ -118,7 +125,7 @@ class Grove:
         Args:
             always: Skills that are in every prompt.
             learn: Whether the agent's runs are recorded and reviewed.
-            read_only: Tools that are safe to call again.
+            read_only: Tools that are safe to call again. Only these can be in a recipe.
         """
         from skillgrove.middleware import SkillMiddleware
         from skillgrove.serving import Server
@@ -126,16 +133,22 @@ class Grove:
         self._upkeep.start(self._recorder.flush)
         always, read_only = ([names] if isinstance(names, str) else names for names in (always, read_only))
         names = [skill_name(name) for name in always]
-        return SkillMiddleware(
-            Server(self._services), self._recorder if learn else None, self.skill_load, names, read_only
-        )
+        server, tools = Server(self._services, names, recorded=learn), [self.skill_load, self.skill_run]
+        return SkillMiddleware(server, self._recorder if learn else None, tools, read_only)
 
     @cached_property
     def skill_load(self) -> "BaseTool":
         """The tool by itself, for graphs that are built by hand."""
-        from skillgrove.skill_load import skill_load_tool
+        from skillgrove.skill_tools import skill_load_tool
 
         return skill_load_tool(self._services)
+
+    @cached_property
+    def skill_run(self) -> "BaseTool":
+        """The tool that starts a recipe. In a graph that is built by hand, it needs the middleware's `around`."""
+        from skillgrove.skill_tools import skill_run_tool
+
+        return skill_run_tool(self._services)
 
     @cached_property
     def graphs(self) -> "Workflows":
@@ -250,6 +263,13 @@ class Grove:
         given = {"verify": verify, "max_attempts": max_attempts, **options}
         return self.tasks.build(goal_or_task, workspace, Scope(user_id=user_id, app=app), given, progress)
 
+    def curate(self, *, read_only: Sequence[str] = ()) -> "CurateReport":
+        """Run a round of the curator now. `read_only` names tools of imported traces that recipes may call."""
+        from skillgrove.learner import curate_now
+
+        self._recorder.flush()
+        return curate_now(self._services, self.graphs.curate, read_only, self._callbacks)
+
     def feedback(self, thread_id: object, *, score: float, note: str = "") -> None:
         """Report how a thread's latest run went, at any later time. A trace's id names an earlier run."""
         from skillgrove.learner import feed_back
@@ -296,6 +316,8 @@ class Grove:
         self._worker.stop()
         self._upkeep.stop()
         self._recorder.flush(unfinished_too=True)
+        with suppress(StoreError):
+            self._services.note_uses()
         self.__dict__.pop("graphs", None)
         self._services.close()
 
@@ -306,9 +328,13 @@ class Grove:
         self.close()
 
     def _run_job(self, job: Job) -> dict[str, Any]:
+        from skillgrove.evolver import evolve_unasked
         from skillgrove.learner import run_job
 
-        return run_job(self.graphs.learn, job, self._callbacks)
+        if job.kind == "evolve":
+            return evolve_unasked(self._services, self.graphs.evolve, job, self._callbacks)
+        given = {"trace_id": job.subject_id, "thrifty": not job.asked} if job.kind == "learn" else {}
+        return run_job(getattr(self.graphs, job.kind), job, given, self._callbacks)
 
     def _run_build(self, job: Job, *, tell: Callable[[str], None], once: bool) -> dict[str, Any]:
         from skillgrove.builder import run_build

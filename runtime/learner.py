@@ -1,16 +1,22 @@
-"""Run the learn graph as jobs: in the background, at once, or again when an outcome comes in."""
+"""Run the learn and curate graphs: in the background, at once, or again when an outcome comes in."""
 
+import contextvars
 import time
+import uuid
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from skillgrove.adapters.run_context import run_context
+from skillgrove.domain.curation import CurateReport
 from skillgrove.domain.errors import NotFoundError, TokenCapError
 from skillgrove.domain.records import Job, LearnReport, Usage
 from skillgrove.domain.scope import SHARED, Scope
+from skillgrove.domain.signals import Signals
 from skillgrove.domain.trace import Outcome, Trace, read_messages
 from skillgrove.nodes.learn.record import save_new_part
+from skillgrove.nodes.learn.thrift import wants_review
 from skillgrove.nodes.publish.decisions import reconsider
+from skillgrove.nodes.publish.trials import tend
 from skillgrove.nodes.services import Services
 from skillgrove.recorder import enqueue
 from skillgrove.worker import Worker
@@ -19,13 +25,13 @@ if TYPE_CHECKING:
     from skillgrove.workflows import Graph
 
 
-def run_job(graph: "Graph", job: Job, callbacks: Sequence[Any]) -> dict[str, Any]:
+def run_job(graph: "Graph", job: Job, given: dict[str, Any], callbacks: Sequence[Any]) -> dict[str, Any]:
     """Start the job's graph, or go on from its last checkpoint. A wait for a person ends the job."""
     config: Any = {"configurable": {"thread_id": job.thread_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
     begun = graph.get_state(config)
     # `next` is no guide: it is empty between a node's last write and the checkpoint that follows.
     if not begun.interrupts:
-        graph.invoke(None if begun.created_at else {"trace_id": job.subject_id}, config, durability="sync")
+        graph.invoke(None if begun.created_at else given, config, durability="sync")
     state = graph.get_state(config)
     if state.interrupts:
         return {**state.interrupts[0].value, "status": "pending_approval"}
@@ -45,9 +51,15 @@ def learn_now(services: Services, worker: Worker, given: object, outcome: object
         job_id = enqueue(services, trace)
         if store.jobs.get(job_id).status in ("failed", "cancelled"):
             store.jobs.retry(job_id)
+        elif store.jobs.get(job_id).status == "done" and store.kinds.was_passed_over(trace.id):
+            store.jobs.reopen(job_id)
         job = store.jobs.claim("learn", services.settings.lease_seconds, job_id)
     try:
-        result = worker.run(job) if job else _as_another_worker_left_it(services, job_id, trace)
+        result = (
+            worker.run(job.model_copy(update={"asked": True}))
+            if job
+            else _as_another_worker_left_it(services, job_id, trace)
+        )
     except TokenCapError as error:
         result = {"status": "queued", "reasons": [str(error)]}
     finally:
@@ -74,6 +86,19 @@ def _as_another_worker_left_it(services: Services, job_id: str, trace: Trace) ->
     return {"status": status, "revision_id": revision and revision.id, "reasons": ["this run was reviewed already"]}
 
 
+def curate_now(services: Services, graph: "Graph", read_only: Sequence[str], callbacks: Sequence[Any]) -> CurateReport:
+    """A round that is cut short loses nothing: the next finds the same work."""
+    thread_id = f"curate-{uuid.uuid4().hex}"
+    config: Any = {"configurable": {"thread_id": thread_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
+    try:
+        return CurateReport(
+            **contextvars.Context().run(graph.invoke, {"read_only": read_only}, config, durability="exit")
+        )
+    finally:
+        services.store.drop_thread(thread_id)
+        services.store.traces.drop_thread(thread_id)
+
+
 def feed_back(services: Services, run_id: str, outcome: Outcome) -> None:
     store = services.store
     trace = next(iter(store.traces.list(None, run_id, 1)), None) or store.traces.find(run_id)
@@ -82,5 +107,7 @@ def feed_back(services: Services, run_id: str, outcome: Outcome) -> None:
     outcome.note = services.redact.text(outcome.note)
     with store.database.write():
         store.traces.set_outcome(trace.id, outcome)
-        enqueue(services, trace.model_copy(update=outcome.model_dump()))
+        if wants_review(services, Signals(trace := trace.model_copy(update=outcome.model_dump()))):
+            enqueue(services, trace)
     reconsider(services, trace.id)
+    tend(services)

@@ -5,18 +5,22 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from langchain_core.messages import AnyMessage
 
 from skillgrove.adapters.run_context import RunContext
+from skillgrove.adapters.tools import Offered
 from skillgrove.domain.errors import StoreError
 from skillgrove.domain.ids import derive_id
+from skillgrove.domain.recipes.stretch import chain_of
+from skillgrove.domain.routine import is_ripe
 from skillgrove.domain.signals import Signals
 from skillgrove.domain.stamp import Stamp
 from skillgrove.domain.trace import Trace, size, turn_starts, with_context
 from skillgrove.domain.warnings import warn_once
+from skillgrove.nodes.learn.thrift import wants_review
 from skillgrove.nodes.services import Services
 
 _INLINE_CHARS = 50_000
@@ -32,7 +36,7 @@ class Run(NamedTuple):
     trace_id: str
     messages: Sequence[AnyMessage]
     context: RunContext
-    tools: Mapping[str, str]
+    offered: Offered | None
     error: str | None = None
 
 
@@ -54,6 +58,7 @@ class Recorder:
         self._open: dict[str, tuple[float, Run]] = {}
         self._waiting: deque[Run] = deque(maxlen=_MOST_WAITING)
         self._draining = threading.Lock()
+        self._toolsets: set[str] = set()  # those that the store has
 
     def under_way(self, run: Run) -> None:
         """No hook is told of a recursion limit or of another middleware's error. Such a run is stored from here."""
@@ -93,28 +98,37 @@ class Recorder:
                     warn_once(f"A run could not be recorded: {error!r}")
 
     def _write(self, run: Run, *, patient: bool) -> None:
-        services = self._services
+        services, store = self._services, self._services.store
+        toolset, purposes = (run.offered.toolset, run.offered.purposes) if run.offered else (None, {})
         trace = Trace.model_construct(
             **with_context(run.messages, _start(run)),
             id=run.trace_id,
             scope=run.context.scope,
             thread_id=run.context.thread_id,
             served=Stamp.all_shown(run.messages),
+            arms=Stamp.places(run.messages),
+            toolset=toolset.id if toolset else "",
             error=run.error,
             guards=services.guards,
         )
         called = {call["name"] for message in trace.new_messages for call in getattr(message, "tool_calls", ())}
-        trace.tools = {name: run.tools[name] for name in sorted(called & run.tools.keys())}
+        trace.tools = {name: purposes[name] for name in sorted(called & purposes.keys())}
         trace = trace.redacted(services.redact)
-        # A policy of the user's own could be slow, so the job asks it, and the request does not.
-        review = services.given_policy is not None or services.policy(Signals(trace))
-        if not review and not patient:
-            return services.store.traces.save(trace)
-        with services.store.database.write(patient=patient):
-            services.store.traces.save(trace)
+        signals = Signals(trace)
+        review, chain = wants_review(services, signals), toolset and chain_of(signals, toolset.read_only)
+        new_tools = toolset if toolset and toolset.id not in self._toolsets else None
+        if not (review or chain or new_tools or patient):
+            return store.traces.save(trace)
+        with store.database.write(patient=patient):
+            store.traces.save(trace)
+            if new_tools:
+                store.toolsets.add(new_tools, trace.created_at)
+            if ripe := chain and store.kinds.note(trace.id, chain, is_ripe):
+                store.jobs.enqueue(derive_id("curate", trace.id), "curate", "")
             if review:
                 enqueue(services, trace)
-        return self._wake() if review else None
+        self._toolsets.add(trace.toolset)
+        return self._wake() if review or ripe else None
 
 
 def _on_an_event_loop() -> bool:

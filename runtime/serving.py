@@ -2,29 +2,30 @@
 
 import uuid
 from collections.abc import Container, Iterable, Sequence
-from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage, ToolCall
 
 from skillgrove.adapters.pin import Pin
 from skillgrove.adapters.run_context import RunContext
 from skillgrove.domain import notes
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.matching import HITS_NEEDED, QUERY, choose
+from skillgrove.domain.recipes.recipe import Recipe
+from skillgrove.domain.recipes.thread import folded, next_wave
+from skillgrove.domain.recipes.wording import offer
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.speech import is_correction
 from skillgrove.domain.stamp import Stamp, loaded
 from skillgrove.domain.trace import turn_starts
 from skillgrove.domain.warnings import warn_once
+from skillgrove.draws import Draws
 from skillgrove.nodes.services import Services
+from skillgrove.snapshot import Pinned, Snapshot
 from skillgrove.store.revisions import StoredSkill
-from skillgrove.store.store import Store
 
-TINY_LIBRARY = 8
 _REPEATED_BYTES = 3_000
-_CACHED = 2_048
 _WITHDRAWN = "This skill has been withdrawn."
 
 
@@ -33,88 +34,33 @@ class Prepared(NamedTuple):
     stamp: Stamp
     first_call: bool  # of its turn, so that the answer must carry the stamp
     loadable: bool  # whether the library holds anything that is not in every prompt
-
-
-class _Snapshot:
-    """Look-ups that hold for as long as the library's version does."""
-
-    def __init__(self, store: Store, version: tuple[str, int]) -> None:
-        self.store, self.version = store, version
-        read = store.revisions
-        self._revisions: dict[str, StoredSkill | None] = {}
-        self.named = lru_cache(_CACHED)(self._named)
-        self.tiny = lru_cache(_CACHED)(lambda scope: read.few(scope, TINY_LIBRARY))
-        self.text = lru_cache(_CACHED // 4)(self._text)
-
-    def _named(self, scope: Scope, name: str) -> list[StoredSkill]:
-        layers = self.store.revisions.named(scope, [name])
-        self._revisions.update((skill.revision_id, skill) for skill in layers)
-        return layers
-
-    def _revision(self, revision_id: str) -> StoredSkill | None:
-        if len(known := self._revisions) > _CACHED * 8:
-            known = self._revisions = {}
-        if revision_id not in known:
-            known[revision_id] = self.store.revisions.servable(revision_id)
-        return known[revision_id]
-
-    def _text(self, revision_id: str, update: bool) -> str:
-        skill = self._whole(revision_id)
-        return notes.shown(skill, skill.paths, update=update) if skill else ""
-
-    def _whole(self, revision_id: str) -> StoredSkill | None:
-        return self.store.revisions.servable(revision_id)  # not the cached one, which would keep the whole text
-
-    def loadable(self, scope: Scope, always: Sequence[str]) -> bool:
-        """Offered a tool with nothing to give, a small model calls it in place of its own."""
-        tiny = self.tiny(scope) if always else None
-        return not tiny or any(skill.name not in always or not notes.is_whole(skill, skill.paths) for skill in tiny)
-
-    def visible(self, ids: Sequence[str], scope: Scope) -> list[StoredSkill]:
-        """The ids come from the caller's messages, so none is trusted to be the caller's own."""
-        found = filter(None, map(self._revision, ids))
-        return [skill for skill in found if not skill.scope_key or skill.scope_key in scope.visible]
-
-
-class _Pinned(_Snapshot):
-    """The library with one skill's text replaced, added or left out."""
-
-    def __init__(self, library: _Snapshot, pin: Pin) -> None:
-        super().__init__(library.store, library.version)
-        self._own, self._name = library.store.revisions.stand_in(pin.skill), pin.name
-        self._revisions.update((skill.revision_id, skill) for skill in self._own)
-        few = library.tiny
-        self.tiny = lru_cache(1)(lambda scope: None if few(scope) is None else self._swapped(few(scope) or []))
-
-    def _swapped(self, skills: list[StoredSkill]) -> list[StoredSkill]:
-        return sorted([*(skill for skill in skills if skill.name != self._name), *self._own], key=lambda s: s.name)
-
-    def _named(self, scope: Scope, name: str) -> list[StoredSkill]:
-        layers = super()._named(scope, name)
-        return [*(s for s in layers if s.scope_key != scope.key), *self._own] if name == self._name else layers
-
-    def _whole(self, revision_id: str) -> StoredSkill | None:
-        return self._revision(revision_id)
+    runnable: bool  # whether the thread has been offered a recipe
+    wave: list[ToolCall]  # a recipe's next calls, which need no model
 
 
 class Server:
-    def __init__(self, services: Services) -> None:
-        self._services = services
-        self._snapshot: _Snapshot | None = None
+    """`recorded`: whether the runs that it serves are recorded, and so can take part in trials."""
 
-    def _library(self) -> _Snapshot:
+    def __init__(self, services: Services, always: Sequence[str] = (), *, recorded: bool = False) -> None:
+        self._services, self.always, self.recorded = services, tuple(always), recorded
+        self._snapshot: Snapshot | None = None
+
+    def redact(self, text: str) -> str:
+        return self._services.redact.text(text)
+
+    def library(self, pin: Pin | None) -> Snapshot:
         store = self._services.store
         version, snapshot = store.revisions.version(), self._snapshot
         if snapshot is None or snapshot.version != version:
-            snapshot = self._snapshot = _Snapshot(store, version)
-        return snapshot
+            snapshot = self._snapshot = Snapshot(store, version)
+        return Pinned(snapshot, pin) if pin else snapshot
 
     def prepare(
-        self, messages: Sequence[AnyMessage], run: RunContext, always: Sequence[str], pin: Pin | None
+        self, messages: Sequence[AnyMessage], run: RunContext, read_only: frozenset[str], pin: Pin | None
     ) -> Prepared:
         """Each turn gets again what it got before, less what has been withdrawn. A new turn gets one search."""
-        library = _Pinned(self._library(), pin) if pin else self._library()
-        thread, loadable = _Thread(library, run.scope), library.loadable(run.scope, always)
+        library, always = self.library(pin), list(self.always)
+        thread = _Thread(library, run.scope, read_only)
         if pin:
             always = [*dict.fromkeys([*always, pin.name])] if pin.skill else [n for n in always if n != pin.name]
         opening = next((i for i, m in enumerate(messages) if not isinstance(m, SystemMessage)), len(messages))
@@ -123,46 +69,66 @@ class Server:
         for start, end in pairwise(starts):
             out += thread.replay(messages[start:end], Stamp.find(messages[start:end]))
         turn = messages[starts[-1] :]
-        earlier = Stamp.find(turn)
-        stamp = earlier or thread.search(turn, always, derive_id(run.task_id or uuid.uuid4()))
-        return Prepared(out + thread.replay(turn, stamp, always), stamp, earlier is None, loadable)
+        if not (stamp := (earlier := Stamp.find(turn))):
+            trace_id = derive_id(run.task_id or uuid.uuid4())
+            stamp = thread.search(
+                turn, always, trace_id, Draws(messages, run, trace_id, recorded=self.recorded and not pin)
+            )
+            if not pin:
+                self._services.used.update(stamp.shown)
+        out += thread.replay(turn, stamp, always)
+        wave = next_wave(turn, thread.recipe) if read_only else []
+        return Prepared(out, stamp, earlier is None, library.loadable(run.scope, self.always), thread.offered, wave)
 
 
 class _Thread:
     """What a thread's prompt holds so far, as its turns are replayed."""
 
-    def __init__(self, library: _Snapshot, scope: Scope) -> None:
-        self._library, self._scope = library, scope
+    def __init__(self, library: Snapshot, scope: Scope, read_only: frozenset[str]) -> None:
+        self._library, self._scope, self._read_only = library, scope, read_only
         self._shown: dict[tuple[str, str], str] = {}  # by name and scope, the latest revision
         self._listed: set[str] = set()
         self._named: set[str] = set()
+        self.offered = False
+
+    def recipe(self, revision_id: str) -> Recipe | None:
+        """The revision's recipe, if this agent has all of its tools, and each is read-only."""
+        recipe = self._library.recipe(revision_id) if self._read_only else None
+        allowed = recipe and recipe.tools <= self._read_only and self._library.visible([revision_id], self._scope)
+        return recipe if allowed else None
 
     def replay(self, turn: Sequence[AnyMessage], stamp: Stamp | None, always: Sequence[str] = ()) -> list[AnyMessage]:
-        library, parts, out = self._library, [], list(turn)
+        library, parts = self._library, []
         shown = library.visible(stamp.shown, self._scope) if stamp else []
         # Trimming can take away the turn that brought an `always` skill.
         present = {skill.name for skill in shown} | {name for name, _ in self._shown} if always else set()
         for skill in [*self._active(name for name in always if name not in present), *shown]:
-            parts.append(
-                library.text(skill.revision_id, not self._has(skill) and (skill.name, skill.scope_key) in self._shown)
-            )
-            self._shown[skill.name, skill.scope_key] = skill.revision_id
+            update = not self._has(skill) and (skill.name, skill.scope_key) in self._shown
+            parts.append(library.text(skill.revision_id, update, bool(self._take(skill))))
         if stamp and stamp.listed:
             self._listed.update(stamp.listed)
             parts.append(notes.listing(library.visible(stamp.listed, self._scope)))
         if stamp and stamp.named:
             self._named.update(stamp.named)
             parts.append(notes.mention(library.visible(stamp.named, self._scope)))
-        for position, message in enumerate(turn):
-            if ids := loaded(message):
-                still = library.visible(ids, self._scope)
-                if len(still) < len(ids):
-                    out[position] = message.model_copy(update={"content": _WITHDRAWN})
-                else:
-                    self._shown |= {(skill.name, skill.scope_key): skill.revision_id for skill in still}
-        return _with_note("\n".join(filter(None, parts)), out)
+        return _with_note("\n".join(filter(None, parts)), folded([*map(self._as_it_stands, turn)]))
 
-    def search(self, turn: Sequence[AnyMessage], always: Sequence[str], trace_id: str) -> Stamp:
+    def _take(self, skill: StoredSkill) -> Recipe | None:
+        """The thread has this revision from now on. Returns the recipe that it is offered with it."""
+        self._shown[skill.name, skill.scope_key] = skill.revision_id
+        self.offered |= (recipe := self.recipe(skill.revision_id)) is not None
+        return recipe
+
+    def _as_it_stands(self, message: AnyMessage) -> AnyMessage:
+        """What `skill_load` gave is masked once it is withdrawn, and followed by the offer of its recipe."""
+        if not (ids := loaded(message)):
+            return message
+        if len(still := self._library.visible(ids, self._scope)) < len(ids):
+            return message.model_copy(update={"content": _WITHDRAWN})
+        offers = [offer(skill.name, recipe) for skill in still if (recipe := self._take(skill))]
+        return message.model_copy(update={"content": "\n".join([message.text, *offers])}) if offers else message
+
+    def search(self, turn: Sequence[AnyMessage], always: Sequence[str], trace_id: str, draws: Draws) -> Stamp:
         """What is new for this turn: its matches, and the current text of skills that the thread has seen."""
         said = (m.response_metadata.get(QUERY) or m.text for m in turn if isinstance(m, HumanMessage))
         library, request = self._library, " ".join(map(str, said))
@@ -175,12 +141,12 @@ class _Thread:
         hits = library.store.index.search(request, self._scope, HITS_NEEDED, library.version, wait=False)
         matched, near = choose(hits)
         names = dict.fromkeys([*always, *matched, *(name for name, _ in self._shown)])
-        current = self._active(names)
+        current = draws.resolve(library, self._active(names), always)
         again = self._reminder(current) if self._shown and is_correction(request) else []
         shown = [skill.revision_id for skill in current if not self._has(skill) or skill.revision_id in again]
-        listed = self._unlisted(tiny if tiny and not matched else self._active(near), names)
-        named = [i for i in self._unlisted(tiny or [], names) if i not in listed and i not in self._named]
-        return Stamp(trace_id, tuple(shown), tuple(listed), tuple(named))
+        listed = self._unlisted(tiny if tiny and not matched else self._active(near), names, draws)
+        named = [i for i in self._unlisted(tiny or [], names, draws) if i not in listed and i not in self._named]
+        return Stamp(trace_id, tuple(shown), tuple(listed), tuple(named), tuple(draws.new))
 
     def _has(self, skill: StoredSkill) -> bool:
         return self._shown.get((skill.name, skill.scope_key)) == skill.revision_id
@@ -188,11 +154,12 @@ class _Thread:
     def _reminder(self, skills: Sequence[StoredSkill]) -> list[str]:
         """An agent that is being corrected has often lost sight of its skills, so short ones are shown again."""
         ids = [skill.revision_id for skill in skills if self._has(skill)]
-        sizes = accumulate(len(self._library.text(revision_id, False).encode()) for revision_id in ids)
+        sizes = accumulate(len(self._library.text(revision_id, False, False).encode()) for revision_id in ids)
         return [revision_id for revision_id, size in zip(ids, sizes, strict=True) if size <= _REPEATED_BYTES]
 
-    def _unlisted(self, skills: Iterable[StoredSkill], shown: Container[str]) -> list[str]:
-        by_name = {skill.name: skill.revision_id for skill in skills if skill.name not in shown}
+    def _unlisted(self, skills: Iterable[StoredSkill], shown: Container[str], draws: Draws) -> list[str]:
+        others = (skill for skill in skills if skill.name not in shown and not draws.withholds(self._library, skill))
+        by_name = {skill.name: skill.revision_id for skill in others}
         return [revision_id for revision_id in by_name.values() if revision_id not in self._listed]
 
     def _active(self, names: Iterable[str]) -> list[StoredSkill]:

@@ -11,12 +11,16 @@ from skillgrove.domain.edits import one_line
 from skillgrove.domain.errors import ConflictError, InputError, NotFoundError
 from skillgrove.domain.lesson import Lesson
 from skillgrove.domain.names import skill_name
+from skillgrove.domain.payback import Stats
 from skillgrove.domain.records import Added, AuditEntry
 from skillgrove.domain.revision import Decision, Revision
 from skillgrove.domain.scope import SHARED, Scope
+from skillgrove.domain.trial import Trial
 from skillgrove.nodes.publish import decisions
 from skillgrove.nodes.publish.intake import add_files
+from skillgrove.nodes.publish.trials import admit_on_trial, tend
 from skillgrove.nodes.services import Services
+from skillgrove.stats import read_stats
 from skillgrove.store.folder import write_skill
 from skillgrove.store.revisions import StoredSkill, skill_id
 from skillgrove.upkeep import Upkeep
@@ -38,12 +42,18 @@ class Skills:
     """The library as one scope sees it. `grove.skills` is the shared scope; `scoped` gives a user's or an app's."""
 
     def __init__(
-        self, services: Services, upkeep: Upkeep, decided: Callable[[str], None], scope: Scope = SHARED
+        self,
+        services: Services,
+        upkeep: Upkeep,
+        decided: Callable[[str], None],
+        flush: Callable[[], None],
+        scope: Scope = SHARED,
     ) -> None:
         self._services, self._upkeep, self._decided, self.scope = services, upkeep, decided, scope
+        self._flush = flush
 
     def scoped(self, *, user_id: str | None = None, app: str | None = None) -> "Skills":
-        return Skills(self._services, self._upkeep, self._decided, Scope(user_id=user_id, app=app))
+        return Skills(self._services, self._upkeep, self._decided, self._flush, Scope(user_id=user_id, app=app))
 
     def list(self, *, everyone: bool = False) -> builtins.list[StoredSkill]:
         """The active skills, by name. `everyone` takes in those of all users and apps."""
@@ -137,12 +147,26 @@ class Skills:
             decisions.decide_overdue(self._services)
         return read.waiting(None if self.scope == SHARED else self.scope)
 
+    def stats(self, name: str | None = None) -> Stats:
+        """For each skill, or for one: its uses, what it changed, what it cost, and whether it has paid back."""
+        self._flush()
+        return read_stats(self._services, self.scope, skill_id(*self._locate(name)) if name else None)
+
+    def trial(self, id: str, *, by: str | None = None, note: str = "") -> Trial:
+        """Let a revision in `pending_eval` be served to a share of the matching threads, so that outcomes decide."""
+        return admit_on_trial(
+            self._services, self.revision(id).id, by=someone(by), note=self._services.redact.text(note)
+        )
+
     def refresh(self) -> None:
         """Look now at the `sources`, the skills folder and the timeouts, as is done in the background."""
         self._upkeep.run()
 
     def approve(self, id: str, *, by: str | None = None, note: str = "", text: str | None = None) -> Revision:
-        """Make a waiting revision active. `text` is a SKILL.md to take its place, and passes the gates again."""
+        """Make a waiting revision active, or vouch for a provisional one, which ends its trial.
+
+        `text` is a SKILL.md to take a waiting one's place, and passes the gates again.
+        """
         return self._decide(id, Decision(approve=True, by=someone(by), note=note, text=text))
 
     def reject(self, id: str, *, by: str | None = None, note: str = "") -> Revision:
@@ -181,6 +205,7 @@ class Skills:
     def _decide(self, revision_id: str, decision: Decision) -> Revision:
         waiting = self.revision(revision_id)
         result = decisions.decide(self._services, waiting.id, decision)
+        self._end_trials()
         self._decided(waiting.id)
         return result
 
@@ -189,8 +214,13 @@ class Skills:
         if scope != self.scope:
             raise ConflictError(f"The skill {found} belongs to a wider scope ({scope}). Change it there.")
         revision = change(scope, found, *more, actor=someone(by), note=self._services.redact.text(note))
+        self._end_trials()
         self._services.store.derive()
         return revision
+
+    def _end_trials(self) -> None:
+        """What a person has just approved or pinned is withheld no longer."""
+        tend(self._services, self._services.store.trials.overtaken())
 
     def _locate(self, name: str) -> tuple[Scope, str]:
         for scope in map(Scope.from_key, reversed(self.scope.visible)):

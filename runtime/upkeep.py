@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from skillgrove.adapters.skill_files import last_change
+from skillgrove.domain.ids import derive_id
 from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.publish.decisions import decide_overdue
 from skillgrove.nodes.publish.intake import take_in_edit
 from skillgrove.nodes.publish.sources import read_sources
+from skillgrove.nodes.publish.trials import tend
 from skillgrove.nodes.services import Services
 
 _LEAST_PAUSE = _CLOCK_SLACK = 2.0
@@ -62,9 +64,20 @@ class Upkeep:
                 if time.monotonic() >= deadline:
                     break
             decide_overdue(self._services)
+            self._services.note_uses()
+            tend(self._services)
+            self._start_the_curator()
             store.erasure.expire(self._services.settings.retention_days)
             store.index.sync()
             store.folder.sync(everything=True)
+
+    def _start_the_curator(self) -> None:
+        """Every process arrives at the same job, so one of them runs it."""
+        store, period = self._services.store, self._services.settings.curate_seconds
+        last, _ = store.revisions.curated()
+        due = (time.time() - last) // period if period else 0
+        if due > 0 and not store.jobs.any_open("curate") and store.jobs.enqueue(derive_id(last, due), "curate", ""):
+            self._services.wake()
 
     def _take_in_edits(self) -> Iterator[str]:
         """Only folders that were written to since any process last looked are read."""

@@ -23,6 +23,7 @@ from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.services import Services
 from skillgrove.store.database import fence
 
+_WITH_A_MODEL = ("learn", "evolve")
 _IDLE_SECONDS = 1.0
 _CRASHES = 20  # short-lived scripts get killed often, but a job that kills its process must stop at last
 
@@ -42,7 +43,7 @@ class Worker:
     def wake(self) -> None:
         """There may be work. Threads do not survive a fork, so each process starts its own."""
         with self._starting:
-            if self._started_in != os.getpid() and self._services.has_model and not self._stopped.is_set():
+            if self._started_in != os.getpid() and not self._stopped.is_set():
                 self._started_in, self._held = os.getpid(), {}
                 for _ in range(self._services.settings.workers):
                     threading.Thread(target=self._loop, name="skillgrove-worker", daemon=True).start()
@@ -51,10 +52,10 @@ class Worker:
     def wait(self, timeout: float | None) -> bool:
         """Whether the queue emptied. Work that no model or no tokens are left for is not waited on."""
         services, deadline = self._services, time.monotonic() + (float("inf") if timeout is None else timeout)
-        while services.store.jobs.any_open("learn") or self._held:
-            if not services.has_model or time.monotonic() > deadline or (services.over_cap() and not self._held):
+        while services.store.jobs.any_open("curate", *_WITH_A_MODEL) or self._held:
+            can_go_on = self._held or services.store.jobs.any_open("curate") or self._can_pay()
+            if not can_go_on or time.monotonic() > deadline:
                 return False
-            services.require_model()
             if services.settings.workers and not self._stopped.is_set():
                 self.wake()
             elif self._work_once():
@@ -82,16 +83,20 @@ class Worker:
             self._woken.wait(min(_IDLE_SECONDS, max(self._services.settings.retry_seconds, 0.01)))
 
     def _work_once(self) -> bool:
-        services = self._services
-        if not services.store.jobs.any_open("learn"):
+        jobs, seconds = self._services.store.jobs, self._services.settings.lease_seconds
+        if not jobs.any_open("curate", *_WITH_A_MODEL):
             return False
-        services.require_model()  # so that a missing key leaves the jobs queued, and fails none
-        services.store.jobs.reclaim_from_the_dead()
-        if services.over_cap() or not (job := services.store.jobs.claim("learn", services.settings.lease_seconds)):
-            return False
-        with suppress(Exception):  # the job's row has the cause
-            self.run(job)
-        return True
+        jobs.reclaim_from_the_dead()
+        if not (job := jobs.claim("curate", seconds)) and jobs.any_open(*_WITH_A_MODEL) and self._can_pay():
+            job = jobs.claim("learn", seconds) or jobs.claim("evolve", seconds)
+        if job:
+            with suppress(Exception):  # the job's row has the cause
+                self.run(job)
+        return job is not None
+
+    def _can_pay(self) -> bool:
+        """A missing key raises here, so that it leaves the jobs queued, and fails none."""
+        return self._services.has_model and not self._services.over_cap() and bool(self._services.require_model())
 
     def run(self, job: Job) -> dict[str, Any]:
         """Run a claimed job, apart from the caller's own LangChain run, and write down how it ended."""
@@ -124,10 +129,10 @@ class Worker:
         return self._run_job(job)
 
     def _finish(self, job: Job) -> None:
-        """All that a learn job made is in the tables, so its checkpoints and kept replies can go."""
+        """All that a learn or curate job made is in the tables, so its checkpoints and kept replies can go."""
         store = self._services.store
         with store.database.write():
-            if ended := store.jobs.end(job, "done") and job.kind == "learn":
+            if ended := store.jobs.end(job, "done") and job.kind in ("learn", "curate"):
                 store.spend.drop_replies(job.subject_id)
         if ended:
             store.drop_thread(job.thread_id)

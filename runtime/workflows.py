@@ -15,6 +15,7 @@ from pydantic_core import PydanticSerializationError, to_json
 from skillgrove.domain.errors import InputError
 from skillgrove.domain.trace import Outcome, plain_messages, read_messages
 from skillgrove.graphs.build import build_graph
+from skillgrove.graphs.curate import curate_graph
 from skillgrove.graphs.evolve import evolve_graph
 from skillgrove.graphs.learn import learn_graph
 from skillgrove.graphs.publish import publish_graph
@@ -22,7 +23,13 @@ from skillgrove.nodes.services import Services
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
-_BUILDERS = {"learn": learn_graph, "evolve": evolve_graph, "build": build_graph, "publish": publish_graph}
+_BUILDERS = {
+    "learn": learn_graph,
+    "evolve": evolve_graph,
+    "build": build_graph,
+    "publish": publish_graph,
+    "curate": curate_graph,
+}
 _INPUTS = {"evolve": ("skill", "cases", "traces", "agent"), "build": ("goal", "workspace", "verify")}
 _OWN_KEYS = {"learn": "trace_id", "evolve": "champion", "build": "subtasks"}  # by which a checkpoint's graph is known
 
@@ -54,6 +61,11 @@ class Workflows:
         """Its input is `{"text": skill_text}`."""
         return self._checkpointed("publish")
 
+    @property
+    def curate(self) -> Graph:
+        """Its input is `{}`."""
+        return self._checkpointed("curate")
+
     def for_server(self, name: str) -> Graph:
         """A graph without a checkpointer, as `langgraph.json` needs it: the server brings its own."""
         if name not in _BUILDERS:
@@ -79,7 +91,7 @@ class Workflows:
     def _compile(self, name: str, checkpointer: Any) -> Graph:
         builder: StateGraph[Any, Any, Any, Any] = _BUILDERS[name](self._services)
         graph = builder.compile(checkpointer, name=name)
-        redact = partial(self._named_input, name) if name in _INPUTS else self._redact
+        redact = partial(self._named_input, name) if name in _INPUTS else _round if name == "curate" else self._redact
 
         class RedactedInput(EphemeralValue[Any]):
             """LangGraph checkpoints a graph's input before any node can see it, so it is redacted on entry."""
@@ -113,9 +125,16 @@ class Workflows:
             raise InputError('A graph takes a dict: {"messages": [...]} for learn, {"text": "..."} for publish.')
         # Both keys are always written, so that neither is left over from an earlier run on the thread.
         outcome = Outcome.of(given.get("outcome"))
-        given = {"messages": None, **given, "outcome": outcome and redact.data(outcome.model_dump())}
+        given = {"messages": None, "thrifty": False, **given, "outcome": outcome and redact.data(outcome.model_dump())}
         if given.get("messages") is not None:
             given["messages"] = plain_messages(read_messages(given["messages"]), redact)
         if isinstance(given.get("text"), str):
             given["text"] = redact.tokens(given["text"])
         return given
+
+
+def _round(given: Any) -> Any:
+    names = given.get("read_only") or [] if isinstance(given, dict) and given.keys() <= {"read_only"} else None
+    if not isinstance(names, list | tuple | set | frozenset | str):
+        raise InputError('The curate graph takes {}, or {"read_only": [the names of tools]}.')
+    return {"read_only": [names] if isinstance(names, str) else sorted(map(str, names))}

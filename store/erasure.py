@@ -31,6 +31,7 @@ from skillgrove.store.tables import (
     tasks,
     threads,
     traces,
+    uses,
 )
 
 _BATCH = 500
@@ -93,6 +94,7 @@ class Erasure:
             sql.execute(jobs.delete().where(jobs.c.id.in_(select(tasks.c.id).where(tasks.c.scope.in_(scopes)))))
             sql.execute(tasks.delete().where(tasks.c.scope.in_(scopes)))
             sql.execute(evidence.delete().where(theirs))
+            sql.execute(uses.delete().where((uses.c.trace_id == trace_id) | uses.c.scope.in_(scopes)))
             self._erase_lessons(sql, lessons.c.id.not_in(select(evidence.c.lesson_id)))
             for head in self._read.heads(skills.c.scope.in_(scopes)):
                 self._delete_revisions(sql, head, self._read.history(Scope.from_key(head.scope), head.name))
@@ -107,7 +109,7 @@ class Erasure:
 
     @staticmethod
     def _scopes_of(sql: Connection, user_id: str, app: str | None) -> Iterator[str]:
-        for table in (traces, evidence, skills, runs, tasks):
+        for table in (traces, evidence, uses, skills, runs, tasks):
             for key in sql.scalars(select(table.c.scope).distinct()).all():
                 scope = Scope.from_key(key)
                 if scope.user_id == user_id and app in (None, scope.app):
@@ -144,7 +146,7 @@ class Erasure:
             kept = sql.execute(tried.where(revisions.c.skill_id == head.id)).all()
             texts = {row.text for row in rows if row.skill_id == head.id} - {row.text for row in kept}
             history = self._read.history(Scope.from_key(head.scope), head.name)
-            if not kept and all(revision.source in ("learn", "evolve") for revision in history):
+            if not kept and all(revision.source in ("learn", "evolve", "curate") for revision in history):
                 self._delete_revisions(sql, head, history)
                 continue
             unsupported = {row.revision_id for row in rows} - {row.revision_id for row in kept}

@@ -15,19 +15,19 @@ from skillgrove.store.database import Database, upsert
 from skillgrove.store.tables import jobs
 
 _OPEN = jobs.c.status.in_(["queued", "running"])
-_ENQUEUE = upsert(jobs).on_conflict_do_nothing()
+_ENQUEUE = upsert(jobs).on_conflict_do_nothing().returning(jobs.c.id)
 
 
 class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def enqueue(self, job_id: str, kind: str, subject_id: str, priority: int = 0) -> None:
-        """A job with this id is made once, however often it is asked for."""
+    def enqueue(self, job_id: str, kind: str, subject_id: str, priority: int = 0) -> bool:
+        """A job with this id is made once, however often it is asked for. Returns whether it is new."""
         now = time.time()
         row = {"id": job_id, "kind": kind, "subject_id": subject_id, "created_at": now, "due_at": now}
         with self._database.write() as sql:
-            sql.execute(_ENQUEUE, {**row, "status": "queued", "attempts": 0, "priority": priority})
+            return bool(sql.execute(_ENQUEUE, {**row, "status": "queued", "attempts": 0, "priority": priority}).first())
 
     def claim(self, kind: str, seconds: float, job_id: str | None = None) -> Job | None:
         """Take a job that is due, or whose worker has gone silent. A named job is taken ahead of its time."""
@@ -100,10 +100,10 @@ class Jobs:
                 Job(**row._mapping) for row in sql.execute(query.where(jobs.c.status == status) if status else query)
             ]
 
-    def any_open(self, kind: str, *, queued_only: bool = False) -> bool:
+    def any_open(self, *kinds: str, queued_only: bool = False) -> bool:
         which = jobs.c.status == "queued" if queued_only else _OPEN
         with self._database.read() as sql:
-            return bool(sql.scalar(select(jobs.c.id).where(which, jobs.c.kind == kind).limit(1)))
+            return bool(sql.scalar(select(jobs.c.id).where(which, jobs.c.kind.in_(kinds)).limit(1)))
 
     def counts(self) -> Counter[str]:
         with self._database.read() as sql:

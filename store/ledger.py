@@ -61,6 +61,9 @@ class Ledger:
     def of_trace(self, trace_id: str) -> list[Lesson]:
         return self._where(lessons.c.id.in_(select(evidence.c.lesson_id).where(evidence.c.trace_id == trace_id)))
 
+    def any_live(self, key: str) -> bool:
+        return any(lesson.state == "live" for lesson in self._where(lessons.c.key == key, limit=20))
+
     def peers(self, scope: Scope, key: str) -> list[Lesson]:
         """The same finding as each user of the scope's app has met it."""
         found = self._where(lessons.c.key == key)
@@ -71,7 +74,9 @@ class Ledger:
         chosen = select(lessons).where(*conditions).order_by(lessons.c.created_at.desc()).limit(limit).subquery()
         tried = (
             select(
-                attempts.c.lesson_id, skills.c.name, *revisions.c["id", "status", "number", "withdrawn", "decided_by"]
+                attempts.c.lesson_id,
+                *skills.c["name", "active_id"],
+                *revisions.c["id", "status", "number", "withdrawn", "decided_by"],
             )
             .join_from(attempts, revisions, revisions.c.id == attempts.c.revision_id)
             .join(skills)
@@ -103,4 +108,4 @@ def _state(revision: Any) -> LessonState:
         return "refused" if revision.decided_by not in (None, TIMEOUT) else "dropped"
     if revision.number is None or (revision.withdrawn and revision.decided_by == EVIDENCE):
         return "dropped"
-    return "refused" if revision.withdrawn else "live"
+    return "refused" if revision.withdrawn else "live" if revision.active_id else "dropped"

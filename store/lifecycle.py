@@ -45,14 +45,14 @@ class Lifecycle:
                 return stored
             verdict = deciding(proposal.findings)
             revision = self._insert(proposal, verdict.status if verdict and verdict.status else "archived", bundle)
-            self._log("propose", revision, actor)
+            self.log("propose", revision, actor, "" if decided else note)
             for finding in revision.findings:
                 if finding.shadowed and finding.status:
-                    self._log("shadow", revision, actor, finding.reason, finding.gate)
+                    self.log("shadow", revision, actor, finding.reason, finding.gate)
             if verdict is None:
                 return self.activate(revision, actor=actor, note=note, decided=decided)
             reason = "; ".join(f.reason for f in revision.findings if f.gate == verdict.gate)
-            self._log("reject" if verdict.status == "rejected" else "hold", revision, actor, reason, verdict.gate)
+            self.log("reject" if verdict.status == "rejected" else "hold", revision, actor, reason, verdict.gate)
             return revision
 
     def activate(self, revision: Revision, *, actor: str, note: str = "", decided: bool = False) -> Revision:
@@ -63,20 +63,20 @@ class Lifecycle:
                 raise ConflictError(f"The skill {head.name} has changed since revision {revision.id} was proposed.")
             values = _decision(actor, note) | {"provisional": actor == TIMEOUT} if decided else {}
             if decided:
-                self._log("approve", revision, actor, note)
+                self.log("approve", revision, actor, note)
             if revision.action == "retire":
-                self.retire(revision.scope, revision.name, actor=actor, note=note)
+                self.retire(revision.scope, revision.name, actor=actor, note=note, withdraw=revision.source != "curate")
                 return self._set(revision, status="archived", **values)
             number = revision.number or (sql.scalar(_LAST_NUMBER, {"skill": head.id}) or 0) + 1
             revision = self._set(revision, status="active", number=number, withdrawn=False, **values)
             self._point(head, revision, by_person=head.by_person or revision.source in BY_A_PERSON)
-            self._log("promote", revision, actor, note)
+            self.log("promote", revision, actor, note)
             return revision
 
     def close(self, revision: Revision, status: Status, action: str, *, actor: str, note: str = "") -> Revision:
         """End a revision's wait without making it active."""
         with self._database.write():
-            self._log(action, revision, actor, note, "human" if action == "reject" else "")
+            self.log(action, revision, actor, note, "human" if action == "reject" else "")
             if revision.source == "folder":
                 self.mark(revision.scope, revision.name)
             return self._set(revision, status=status, **_decision(actor, note))
@@ -97,16 +97,18 @@ class Lifecycle:
             sql.execute(later.values(withdrawn=True))
             return self._return_to(head, target, "rollback", actor, note)
 
-    def retire(self, scope: Scope, name: str, *, actor: str, note: str = "") -> Revision:
+    def retire(self, scope: Scope, name: str, *, actor: str, note: str = "", withdraw: bool = True) -> Revision:
+        """Unless it is withdrawn, threads that have the skill keep it, and its lessons may be learned again."""
         with self._database.write() as sql:
             head = self._changeable(scope, name)
             if not (active := self._read.find(head.active_id)):
                 raise ConflictError(f"The skill {name} is not active.")
             served = revisions.update().where(revisions.c.skill_id == head.id, revisions.c.number.is_not(None))
-            sql.execute(served.values(withdrawn=True))
+            if withdraw:
+                sql.execute(served.values(withdrawn=True))
             self._point(head, None)
-            self._log("retire", active, actor, note)
-            return active.model_copy(update={"status": "archived", "withdrawn": True})
+            self.log("retire", active, actor, note)
+            return active.model_copy(update={"status": "archived", "withdrawn": withdraw})
 
     def restore(self, scope: Scope, name: str, *, actor: str, note: str = "") -> Revision:
         with self._database.write():
@@ -124,14 +126,25 @@ class Lifecycle:
                 self._point(head, parent and self._set(parent, status="active"), last_id=revision.parent_id)
             self.mark(revision.scope, revision.name)
             self._set(revision, status="pending_eval", withdrawn=True, findings=[*revision.findings, *findings])
-            self._log("hold", revision, actor, findings[0].reason, findings[0].gate)
+            self.log("hold", revision, actor, findings[0].reason, findings[0].gate)
+
+    def vouch(self, revision: Revision, action: str, *, actor: str, note: str) -> Revision:
+        """An active revision is provisional no longer."""
+        with self._database.write():
+            self.mark(revision.scope, revision.name)
+            self.log(action, revision, actor, note)
+            return self._set(revision, provisional=False, **_decision(actor, note))
+
+    def curated(self, at: float, version: int) -> None:
+        with self._database.write() as sql:
+            sql.execute(library.update().values(curated_at=at, curated_version=version))
 
     def pin(self, scope: Scope, name: str, pinned: bool, *, actor: str, note: str = "") -> Revision:
         with self._database.write():
             if not (active := self._read.current(scope, name)):
                 raise ConflictError(f"The skill {name} is not active.")
             self.annotate(scope, name, pinned=pinned)
-            self._log("pin" if pinned else "unpin", active, actor, note)
+            self.log("pin" if pinned else "unpin", active, actor, note)
             return active
 
     def annotate(self, scope: Scope, name: str, **values: object) -> None:
@@ -158,7 +171,7 @@ class Lifecycle:
     def _return_to(self, head: Head, target: Revision, action: str, actor: str, note: str) -> Revision:
         target = self._set(target, status="active", withdrawn=False)
         self._point(head, target)
-        self._log(action, target, actor, note)
+        self.log(action, target, actor, note)
         return target
 
     def _point(self, head: Head, revision: Revision | None, **values: object) -> None:
@@ -167,6 +180,7 @@ class Lifecycle:
             if revision:
                 values = {"last_id": revision.id, "description": revision.description} | values
             values |= {"active_id": revision and revision.id, "version": sql.scalar(_NEXT_VERSION)}
+            values["changed_at"] = time.time()
             if not sql.execute(_SWAP, {"which": head.id, "expected": head.active_id, **values}).rowcount:
                 raise ConflictError(f"The skill {head.name} was changed by someone else. Try again.")
             if head.active_id:
@@ -183,6 +197,7 @@ class Lifecycle:
         owner = skill_id(proposal.scope, proposal.name)
         digest = proposal.skill.with_files(bundle).digest
         fresh = {"description": "", "by_person": False, "pinned": False, "version": 0}
+        fresh |= {"changed_at": 0, "compared": False, "flags": []}
         with self._database.write() as sql:
             sql.execute(_NEW_SKILL, {"id": owner, "scope": proposal.scope.key, "name": proposal.name, **fresh})
             row = revision.model_dump(exclude={"name", "scope"})
@@ -199,7 +214,7 @@ class Lifecycle:
             sql.execute(_SET_REVISION, {"which": revision.id, **revision.model_dump(include=set(values))})
         return revision
 
-    def _log(self, action: str, revision: Revision, actor: str, reason: str = "", gate: str = "") -> None:
+    def log(self, action: str, revision: Revision, actor: str, reason: str = "", gate: str = "") -> None:
         self._audit.append(
             action,
             actor=actor,

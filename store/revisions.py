@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, false, func, select
+from sqlalchemy import ColumnElement, Text, bindparam, cast, false, func, select
 
 from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.names import alternatives
+from skillgrove.domain.recipes.recipe import RECIPE_KEY
 from skillgrove.domain.revision import WAITING, Revision, unified_diff
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import BundledFile, Skill
@@ -53,6 +54,10 @@ class Head(NamedTuple):
     origin: str | None
     stamp: str | None
     version: int
+    changed_at: float
+    used_at: float | None
+    compared: bool
+    flags: list[str]
 
 
 class StoredSkill(Skill):
@@ -100,8 +105,32 @@ class Revisions:
     def heads(self, *conditions: ColumnElement[bool]) -> list[Head]:
         return [Head(*row) for row in self._rows(select(skills).where(*conditions))]
 
-    def changed_since(self, version: int) -> list[Head]:
-        return self.heads(skills.c.version > version)
+    def changed_since(self, version: int, limit: int | None = None) -> list[Head]:
+        """In the order of their changes."""
+        query = select(skills).where(skills.c.version > version).order_by(skills.c.version).limit(limit)
+        return [Head(*row) for row in self._rows(query)]
+
+    def flagged(self) -> list[Head]:
+        return self.heads(cast(skills.c.flags, Text) != "[]")
+
+    def recipes(self, scope: Scope) -> list[Revision]:
+        """All that the curator has proposed where the scope can see it, and whatever else is active with a recipe."""
+        which = (revisions.c.source == "curate") | (revisions.c.status == "active")
+        written = revisions.c.text.contains(RECIPE_KEY)
+        return list(self._where(skills.c.scope.in_(scope.visible), which, written, revisions.c.action != "retire"))
+
+    def idle_since(self, time: float) -> list[Head]:
+        """The active skills that have been neither served nor changed since, and that no person wrote or pinned."""
+        unused = (skills.c.changed_at < time) & (func.coalesce(skills.c.used_at, 0) < time)
+        return self.heads(unused, skills.c.active_id.is_not(None), ~skills.c.by_person, ~skills.c.pinned)
+
+    def containing(self, text: str) -> list[Revision]:
+        """Of the active ones."""
+        return list(self._where(revisions.c.status == "active", revisions.c.text.contains(text, autoescape=True)))
+
+    def curated(self) -> tuple[float, int]:
+        """When the curator last ran, and the version up to which it has looked for twins."""
+        return tuple(self._rows(select(library.c.curated_at, library.c.curated_version))[0])
 
     def from_sources(self) -> list[Head]:
         return self.heads(skills.c.origin.is_not(None), skills.c.stamp.is_not(None))
@@ -232,7 +261,7 @@ class Revisions:
 
     def vouched(self, parent: Revision | None) -> Revision | None:
         """The nearest revision, from this one back, that a person wrote or approved; else the first."""
-        while parent and parent.provisional and (earlier := self.find(parent.parent_id)):
+        while parent and not parent.by_a_person and (earlier := self.find(parent.parent_id)):
             parent = earlier
         return parent
 

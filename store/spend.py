@@ -41,6 +41,18 @@ class Spend:
         with self._database.write() as sql:
             sql.execute(spend.update().where(spend.c.subject_id == subject_id).values(reply=None))
 
+    def attribute(self, subject_id: str, skill_id: str, *, daily: bool = False) -> None:
+        """What was spent on a trace or a run went into this skill. With `daily`, it counts towards the cap too."""
+        with self._database.write() as sql:
+            which = spend.update().where(spend.c.subject_id == subject_id)
+            sql.execute(which.values(skill_id=func.coalesce(spend.c.skill_id, skill_id), daily=spend.c.daily | daily))
+
+    def learning(self) -> dict[str | None, int]:
+        """Tokens by skill. Under None are the reviews that taught nothing. A build's tokens are work, and not here."""
+        query = select(spend.c.skill_id, _SUMS[0] + _SUMS[1]).where(spend.c.daily | spend.c.skill_id.is_not(None))
+        with self._database.read() as sql:
+            return dict(sql.execute(query.group_by(spend.c.skill_id)).all())
+
     def by_role(self, subject_id: str | None = None) -> dict[str, Usage]:
         query = select(spend.c.role, func.sum(spend.c.calls), *_SUMS).group_by(spend.c.role)
         with self._database.read() as sql:

@@ -16,13 +16,17 @@ from skillgrove.store.erasure import Erasure
 from skillgrove.store.folder import SkillsFolder
 from skillgrove.store.index import SearchIndex
 from skillgrove.store.jobs import Jobs
+from skillgrove.store.kinds import Kinds
 from skillgrove.store.ledger import Ledger
 from skillgrove.store.lifecycle import Lifecycle
 from skillgrove.store.revisions import Revisions
 from skillgrove.store.runs import Runs
 from skillgrove.store.spend import Spend
 from skillgrove.store.tasks import Tasks
+from skillgrove.store.toolsets import Toolsets
 from skillgrove.store.traces import Traces
+from skillgrove.store.trials import Trials
+from skillgrove.store.uses import Uses
 
 if TYPE_CHECKING:
     from skillgrove.store.checkpoints import Checkpoints
@@ -45,6 +49,10 @@ class Store:
         self.traces = Traces(self.database)
         self.ledger = Ledger(self.database)
         self.spend = Spend(self.database)
+        self.uses = Uses(self.database)
+        self.trials = Trials(self.database)
+        self.kinds = Kinds(self.database)
+        self.toolsets = Toolsets(self.database)
         self.runs = Runs(self.database)
         self.tasks = Tasks(self.database)
         self.jobs = Jobs(self.database)

@@ -11,6 +11,8 @@ library = Table(
     Column("id", Text, primary_key=True),
     Column("version", Integer, nullable=False),
     Column("retention_days", Double, doc="As it was last set, so that a process that sets none deletes nothing early."),
+    Column("curated_at", Double, nullable=False),
+    Column("curated_version", Integer, nullable=False, doc="Skills up to this version have been checked for twins."),
 )
 
 skills = Table(
@@ -27,6 +29,10 @@ skills = Table(
     Column("origin", Text, index=True, doc="The folder that a person's skill was read from."),
     Column("stamp", Text, doc="For a skill of a `sources` folder: its files' sizes and times when last read."),
     Column("version", Integer, nullable=False, index=True),
+    Column("changed_at", Double, nullable=False, doc="When the active pointer last moved."),
+    Column("used_at", Double),
+    Column("compared", Boolean, nullable=False, doc="The runs from before its first use have been looked through."),
+    Column("flags", JSON, nullable=False, doc="What the curator found amiss when it last looked."),
     Index("ix_skills_scope_name", "scope", "name", unique=True),
 )
 
@@ -90,8 +96,69 @@ traces = Table(
     Column("created_at", Double, nullable=False, index=True),
     Column("score", Double),
     Column("served", Text, nullable=False, doc="The ids of the revisions in its prompt, with commas between."),
+    Column("arms", Text, nullable=False, doc="Its thread's places in trials, with commas between."),
+    Column("toolset", Text, nullable=False, doc="Empty, unless the middleware recorded the run."),
+    Column("tokens", Integer),
+    Column("uncounted", Boolean, nullable=False, index=True, doc="`uses` has yet to take it in."),
     Column("note", Text, nullable=False),
     Column("run", Text, nullable=False, doc="The rest of the Trace, as JSON."),
+)
+
+toolsets = Table(
+    "toolsets",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("first_seen", Double, nullable=False),
+    Column("last_seen", Double, nullable=False),
+    Column("tools", JSON, nullable=False),
+)
+
+kinds = Table(
+    "kinds",
+    metadata,
+    Column("trace_id", Text, ForeignKey("traces.id", ondelete="CASCADE"), primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("place", Integer, nullable=False),
+    Column("taken", Boolean, nullable=False),
+    Column("by", Text, nullable=False),
+    Column("at", Double, nullable=False, index=True),
+    Column("marks", Text, nullable=False),
+    Column("outline", Text, nullable=False),
+    Index("ix_kinds_kind_place", "kind", "place"),
+    Index("ix_kinds_kind_taken", "kind", "taken", "place"),
+)
+
+trials = Table(
+    "trials",
+    metadata,
+    Column("revision_id", Text, ForeignKey("revisions.id", ondelete="CASCADE"), primary_key=True),
+    Column("control_id", Text),
+    Column("share", Double, nullable=False),
+    Column("most_runs", Integer, nullable=False),
+    Column("candidate", Boolean, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("evidence", Text, nullable=False),
+)
+
+# Figures alone, which outlive their traces.
+uses = Table(
+    "uses",
+    metadata,
+    Column("trace_id", Text, primary_key=True),
+    Column("skill_id", Text, ForeignKey("skills.id", ondelete="CASCADE"), primary_key=True),
+    Column("scope", Text, nullable=False),
+    Column("at", Double, nullable=False, index=True),
+    Column("revision_id", Text, doc="Null where the run went without the skill."),
+    Column("share", Double, nullable=False, doc="One over the number of skills that the run had."),
+    Column("trial_id", Text, index=True, doc="The revision on trial."),
+    Column("treated", Boolean, nullable=False),
+    Column("thread", Text, nullable=False),
+    Column("score", Double),
+    Column("tokens", Integer),
+    Index("ix_uses_skill_at", "skill_id", "at"),
+    Index("ix_uses_revision_at", "revision_id", "at"),
 )
 
 lessons = Table(
@@ -136,6 +203,7 @@ spend = Table(
     Column("at", Double, nullable=False, index=True),
     Column("role", Text, nullable=False),
     Column("subject_id", Text, nullable=False, index=True, doc="A trace's or a run's id."),
+    Column("skill_id", Text, doc="The skill that it went into, if any."),
     Column("calls", Integer, nullable=False),
     Column("daily", Boolean, nullable=False, doc="It counts towards the daily cap, and has no budget of its own."),
     Column("input_tokens", Integer, nullable=False),

@@ -1,5 +1,6 @@
 """Recorded runs, and the checkpoint threads that have worked on them."""
 
+import builtins
 import json
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -21,14 +22,15 @@ _SAVE = Statement(
         where=traces.c.scope == _new.excluded.scope,  # the id comes with the caller's messages
         set_={
             "run": _new.excluded.run,
-            "served": _new.excluded.served,
+            **{name: _new.excluded[name] for name in ("served", "arms", "tokens")},
+            "uncounted": traces.c.uncounted | _new.excluded.uncounted,
             "score": func.coalesce(_new.excluded.score, traces.c.score),
             "note": case((_new.excluded.score.is_(None), traces.c.note), else_=_new.excluded.note),
         },
     )
 )
 _BATCH = 500
-_IN_COLUMNS = ("id", "thread_id", "created_at", "score", "note")
+_IN_COLUMNS = ("id", "thread_id", "created_at", "score", "note", "toolset", "tokens")
 _IN_RUN = ("error", "start", "tools", "directives", "guards")
 _OF_A_MESSAGE = ("type", "content", "id", "tool_calls", "tool_call_id", "status", "usage_metadata", "artifact")
 
@@ -43,7 +45,8 @@ class Traces:
         run["messages"] = stored_messages(trace.messages)
         columns = {name: getattr(trace, name) for name in _IN_COLUMNS}
         columns |= {"scope": trace.scope.key, "served": ",".join(trace.served), "run": json.dumps(run, default=str)}
-        self._database.run(_SAVE, **columns)
+        uncounted = bool(trace.served or trace.arms or (trace.toolset and trace.score is not None))
+        self._database.run(_SAVE, **columns, arms=",".join(trace.arms), uncounted=uncounted)
 
     def latest(self, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Trace]:
         query = select(traces).where(*conditions).order_by(traces.c.created_at.desc()).limit(limit)
@@ -68,6 +71,21 @@ class Traces:
             conditions += ([] if least is None else [column >= least]) + ([] if most is None else [column <= most])
         return self.latest(*conditions, limit=limit)
 
+    def several(self, trace_ids: Collection[str]) -> builtins.list[Trace]:
+        return self.latest(traces.c.id.in_(trace_ids))
+
+    def recorded(
+        self, scope: Scope, times: tuple[float, float], limit: int, *, scored: bool = False
+    ) -> builtins.list[str]:
+        """The ids of the latest runs that the middleware recorded in that time, and that can see the scope."""
+        query = select(traces.c.id).where(traces.c.toolset != "", traces.c.created_at.between(*times))
+        if scope.key:
+            app = traces.c.scope.startswith(scope.key.removesuffix("null]"), autoescape=True)
+            query = query.where(traces.c.scope == scope.key if scope.user_id else app)
+        query = query.where(traces.c.score.is_not(None)) if scored else query
+        with self._database.read() as sql:
+            return [*sql.scalars(query.order_by(traces.c.created_at.desc()).limit(limit))]
+
     def find(self, trace_id: str) -> Trace | None:
         return next(iter(self.latest(traces.c.id == trace_id)), None)
 
@@ -78,7 +96,7 @@ class Traces:
 
     def set_outcome(self, trace_id: str, outcome: Outcome) -> None:
         with self._database.write() as sql:
-            sql.execute(traces.update().where(traces.c.id == trace_id), outcome.model_dump())
+            sql.execute(traces.update().where(traces.c.id == trace_id), {**outcome.model_dump(), "uncounted": True})
 
     def scores(self, trace_ids: Collection[str]) -> dict[str, float | None]:
         """Of those that are stored."""
@@ -125,5 +143,6 @@ def _trace(row: Any) -> Trace:
         **row._mapping,
         "scope": Scope.from_key(row.scope),
         "served": row.served.split(",") if row.served else [],
+        "arms": row.arms.split(",") if row.arms else [],
     }
     return Trace.model_validate(columns | json.loads(row.run))

@@ -71,6 +71,7 @@ class ChatLocal(BaseChatModel):
     temperature: float = 0.2
     max_tokens: int = 512
     seed: int | None = None
+    stepwise: bool = False  # after a tool's result it is asked for the next call, and not at once for its answer
     profile: ModelProfile | None = {"max_input_tokens": CONTEXT_TOKENS - 512, "tool_calling": True}  # noqa: RUF012
 
     @property
@@ -99,7 +100,7 @@ class ChatLocal(BaseChatModel):
         self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: Any = None, **bound: Any
     ) -> ChatResult:
         functions: list[Function] = bound.get("functions", [])
-        turns = plain_messages(messages, functions)
+        turns = plain_messages(messages, functions, self.stepwise)
         forced = bool(functions and bound.get("forced"))
         reply = self._complete(turns, stop, call_schema(functions) if forced else bound.get("schema"))
         if functions and (forced or attempts_a_call(reply.text)):
@@ -108,7 +109,7 @@ class ChatLocal(BaseChatModel):
                 wasted, reply = reply.usage_metadata, self._complete(turns, stop, call_schema(functions))
                 reply.usage_metadata = add_usage(wasted, reply.usage_metadata)
             calls = read_calls(reply.text, functions)
-            if not forced and repeats_a_success(calls, messages):
+            if not forced and repeats_a_success(calls, messages, self.stepwise):
                 wasted, reply = reply.usage_metadata, self._complete(turns, stop, ANSWER_SCHEMA)
                 reply.usage_metadata, reply.content = add_usage(wasted, reply.usage_metadata), read_answer(reply.text)
             elif calls:

@@ -4,6 +4,7 @@ import json
 import re
 import uuid
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolCall, ToolMessage
@@ -21,13 +22,16 @@ To call one, reply with only:
 <tool_call>[{{"name": "tool_name", "arguments": {{"argument": "value"}}}}]</tool_call>"""
 # A small model stops at a tool's result unless it is told what comes next.
 _AFTER_RESULT = "The tool returned: {result}\nNow answer my question in a plain sentence."
+_AFTER_STEP = "The tool returned: {result}\nIf that holds what I asked for, answer me. If not, call the next tool."
 _AFTER_ERROR = "The tool failed: {result}\nCall the tool again with corrected arguments."
 
 
-def plain_messages(messages: Sequence[BaseMessage], functions: Sequence[Function]) -> list[dict[str, str]]:
+def plain_messages(
+    messages: Sequence[BaseMessage], functions: Sequence[Function], stepwise: bool = False
+) -> list[dict[str, str]]:
     """The conversation as alternating plain turns. Tools come first, so that their prefix stays cached."""
     turns = [{"role": "system", "content": _TOOLS.format(tools=json.dumps(functions))}] if functions else []
-    for role, content in map(_turn, messages):
+    for role, content in (_turn(message, stepwise) for message in messages):
         if turns and turns[-1]["role"] == role:
             turns[-1]["content"] += f"\n\n{content}"
         else:
@@ -35,7 +39,7 @@ def plain_messages(messages: Sequence[BaseMessage], functions: Sequence[Function
     return turns
 
 
-def _turn(message: BaseMessage) -> tuple[str, str]:
+def _turn(message: BaseMessage, stepwise: bool) -> tuple[str, str]:
     match message:
         case SystemMessage():
             return "system", message.text
@@ -45,7 +49,7 @@ def _turn(message: BaseMessage) -> tuple[str, str]:
         case AIMessage():
             return "assistant", message.text
         case ToolMessage():
-            template = _AFTER_ERROR if message.status == "error" else _AFTER_RESULT
+            template = _AFTER_ERROR if message.status == "error" else _AFTER_STEP if stepwise else _AFTER_RESULT
             return "user", template.format(result=message.text)
     return "user", message.text
 
@@ -69,8 +73,15 @@ def attempts_a_call(text: str) -> bool:
     return CALL_TAG in text or bool(re.match(r'\[?\s*\{\s*"name":\s*"[^"]*",\s*"arguments"', text))
 
 
-def repeats_a_success(calls: Sequence[ToolCall], messages: Sequence[BaseMessage]) -> bool:
-    """Whether the call is the one that has just worked. A small model would go on making it for good."""
+def repeats_a_success(calls: Sequence[ToolCall], messages: Sequence[BaseMessage], stepwise: bool = False) -> bool:
+    """Whether the call is the one that has just worked. A small model would go on making it for good.
+
+    Stepwise, it would go round its tools, so none may be called again in the turn.
+    """
+    if stepwise:
+        turn = takewhile(lambda message: message.type != "human", reversed(messages))
+        worked = {message.name for message in turn if isinstance(message, ToolMessage) and message.status != "error"}
+        return any(call["name"] in worked for call in calls)
     asked, result = [None, None, *messages][-2:]
     if not (isinstance(asked, AIMessage) and isinstance(result, ToolMessage) and result.status != "error"):
         return False

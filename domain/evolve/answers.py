@@ -8,7 +8,7 @@ from typing import Self
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall
 
 from skillgrove.domain.speech import is_correction
-from skillgrove.domain.steps import SKILL_TOOL
+from skillgrove.domain.steps import OWN_TOOLS
 from skillgrove.domain.trace import turn_starts
 from skillgrove.domain.words import folded, words
 
@@ -44,7 +44,7 @@ class Answer(str):
 
 
 def own_calls(messages: Sequence[BaseMessage]) -> list[ToolCall]:
-    return [c for m in messages if isinstance(m, AIMessage) for c in m.tool_calls if c["name"] != SKILL_TOOL]
+    return [c for m in messages if isinstance(m, AIMessage) for c in m.tool_calls if c["name"] not in OWN_TOOLS]
 
 
 def numbers(text: str) -> list[float]:

@@ -22,4 +22,5 @@ class EvolveOptions(Given):
     focus: Focus = Field("both", description="Whether analysts study failures, successes or both.")
     max_chars: int = Field(MAX_LEARNED_CHARS, ge=300, description="The hard cap on the evolved SKILL.md.")
     confirm_share: float = Field(1 / 3, gt=0, lt=1, description="The share of the cases that is kept to confirm.")
+    unasked: bool = Field(False, description="No person asked for the run, so a change to their skill waits for one.")
     description: str | None = Field(None, description="For a skill that does not exist yet: when to use it.")

@@ -20,7 +20,7 @@ from skillgrove.domain.evolve.cases import Case
 from skillgrove.domain.evolve.options import EvolveOptions
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.scope import SHARED, Scope
-from skillgrove.domain.steps import SKILL_TOOL
+from skillgrove.domain.steps import OWN_TOOLS
 from skillgrove.domain.trace import Trace, read_messages
 from skillgrove.domain.words import clip
 from skillgrove.nodes.evolve.bench import Bench
@@ -104,7 +104,7 @@ class Assignment:
             name: f"{name}({', '.join(arguments(tool))}): {clip(' '.join(purpose.split()), 200)}"
             for tool in getattr(self._request, "tools", ())
             for name, purpose in [described(tool)]
-            if name != SKILL_TOOL
+            if name not in OWN_TOOLS
         }
         return tools_of(self.traces) | found
 
@@ -135,7 +135,7 @@ def tools_of(traces: Iterable[Trace]) -> dict[str, str]:
         for message in trace.messages
         for call in getattr(message, "tool_calls", ())
         for purpose in [trace.tools.get(call["name"])]
-        if call["name"] != SKILL_TOOL
+        if call["name"] not in OWN_TOOLS
     }
 
 

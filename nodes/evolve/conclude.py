@@ -19,6 +19,7 @@ from skillgrove.nodes.evolve.state import EvolveState
 from skillgrove.nodes.evolve.study import Study, study_of
 from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
+from skillgrove.store.revisions import skill_id
 
 _MOST_EVIDENCE = 50
 
@@ -53,6 +54,9 @@ def conclude(state: EvolveState, services: Services) -> EvolveState:
     with services.store.database.write():
         lessons = _remember(study, report.rules, final if proposal else None)
         services.store.runs.report(journal.run_id, report.model_dump(mode="json"), report.verdict)
+        services.store.spend.attribute(
+            journal.run_id, skill_id(study.work.scope, study.name), daily=study.options.unasked
+        )
         if state["request"]:  # a caller in Python ends the run itself, once the gates have been passed
             services.store.runs.end(journal.run_id)
     services.live.pop(journal.run_id, None)
@@ -89,12 +93,16 @@ def _proposal(study: Study, final: Candidate, report: EvolveReport) -> Proposal:
     current = study.services.store.revisions.current(study.work.scope, study.name)
     if (current and current.id) != proposal.parent_id:
         reasons.append("the skill was changed while this ran")
+    head = study.services.store.revisions.head(study.work.scope, study.name)
+    if study.options.unasked and head and head.by_person:
+        reasons.append("it changes a skill that a person wrote")
     added = missing([passage.text for passage in passages(final.body)], study.original.body)
     sources = _sources(study, report.patches, final)
     reasons += filter(None, (hearsay(text, sources) for text in added))
     if any(trace.scope.key not in study.work.scope.visible for trace in study.traces):
         reasons.append("it was drawn from the runs of particular users or apps, and would be served to others")
-    return proposal.finding(map(hold, dict.fromkeys(reasons)))
+    unguarded = study.services.unguarded(study.traces) if study.options.unasked else []
+    return proposal.finding([*map(hold, dict.fromkeys(reasons)), *unguarded])
 
 
 def _sources(study: Study, patches: Sequence[Patch], final: Candidate) -> list[Observed]:

@@ -5,6 +5,7 @@ from skillgrove.domain.lesson import Lesson
 from skillgrove.domain.signals import Recovery, Signals
 from skillgrove.nodes.learn.record import signals
 from skillgrove.nodes.learn.state import LearnState
+from skillgrove.nodes.learn.thrift import error_is_due, run_is_due
 from skillgrove.nodes.services import Services
 
 _MOST_ERRORS = 3
@@ -16,7 +17,7 @@ _RECENT_RUNS, _RUNS_TO_JUDGE = 50, 4
 def recall(state: LearnState, services: Services) -> LearnState:
     """An error that the ledger has an answer to costs no model call: the run just becomes more evidence for it."""
     run, store = signals(state, services), services.store
-    errors, borne_out = [], None
+    errors, borne_out, thrifty = [], None, state.get("thrifty") and services.given_policy is None
     for recovery in run.recoveries:
         wordings = store.ledger.keyed(run.scope, [recovery.key])
         known = [lesson for lesson in wordings if lesson.state != "dropped"]
@@ -28,19 +29,21 @@ def recall(state: LearnState, services: Services) -> LearnState:
         elif sum(len(lesson.revisions) for lesson in wordings) < _MOST_TRIES and (
             not known or _keeps_failing(services, run, recovery, known[-1])
         ):
-            errors.append(recovery.key)
+            errors += [recovery.key] if not thrifty or error_is_due(services, run, recovery) else []
 
     succeeded = sum(step.succeeded for step in run.steps)
     judged = bool(run.outcome and (run.outcome.note or run.outcome.score < services.settings.min_score))
     more = bool(run.corrections or judged or succeeded >= services.settings.min_tool_calls or not run.recoveries)
     # A run that did nothing but meet outages shows nothing, however it was scored.
     outage = any(step.passing_fault for step in run.steps) and not (run.tool_calls or run.corrections)
+    familiar = bool(more and not outage and thrifty and not run_is_due(services, run))
+    reason = "it is like runs that were reviewed" if familiar else "the ledger has this lesson already"
     return {
         "errors": errors[:_MOST_ERRORS],
-        "whole_run": more and not outage,
+        "whole_run": more and not outage and not familiar,
         "related": _related(services, run),
         "draft": borne_out.model_dump(mode="json") if borne_out else None,
-        "reasons": ["a passing fault teaches nothing" if outage else "the ledger has this lesson already"],
+        "reasons": ["a passing fault teaches nothing" if outage else reason],
     }
 
 

@@ -14,7 +14,7 @@ from skillgrove.nodes.learn.recall import score
 from skillgrove.nodes.learn.record import signals
 from skillgrove.nodes.learn.state import LearnState
 from skillgrove.nodes.services import Services
-from skillgrove.store.revisions import StoredSkill
+from skillgrove.store.revisions import StoredSkill, skill_id
 
 _CANDIDATES = 8
 _RECENT_LESSONS = 500
@@ -42,6 +42,7 @@ def reconcile(state: LearnState, services: Services) -> LearnState:
         for lesson in lessons:
             store.ledger.record(lesson)
         store.ledger.support([lesson.id for lesson in lessons], run.trace)
+        store.spend.attribute(run.trace.id, skill_id(proposal.scope, proposal.name))
     return {
         "proposal": proposal.model_dump(mode="json"),
         "lessons": [lesson.id for lesson in lessons],
@@ -85,8 +86,7 @@ def _propose(services: Services, draft: Draft, run: Signals, candidates: list[St
     findings = [found for f in draft.findings for found in observed([f], services.settings.shadow and f.gate == "spec")]
     if any((head := read.head(layer.scope, layer.name)) and (head.by_person or head.pinned) for layer in wider):
         findings.append(hold("it adds to a skill that a person wrote or pinned"))
-    if lacking := [guard for guard in run.trace.guards if guard not in services.guards]:
-        findings.append(hold(f"its run was recorded under {', '.join(lacking)}, which this worker does not have"))
+    findings += services.unguarded([run.trace])
     return Proposal.of(
         own if own and retire else edited,
         id=derive_id(run_context().task_id),

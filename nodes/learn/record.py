@@ -13,6 +13,7 @@ from skillgrove.domain.stamp import Stamp
 from skillgrove.domain.trace import Outcome, Trace, read_messages, turn_starts, with_context
 from skillgrove.nodes.learn.state import LearnState
 from skillgrove.nodes.publish.decisions import reconsider
+from skillgrove.nodes.publish.trials import tend
 from skillgrove.nodes.services import Services
 
 
@@ -32,6 +33,7 @@ def record(state: LearnState, services: Services) -> LearnState:
         services.store.traces.note_thread(run.thread_id, trace.id)
     if outcome or trace.outcome:
         reconsider(services, trace.id)
+        tend(services)
     return {
         "trace_id": trace.id,
         "messages": None,
@@ -72,9 +74,13 @@ def save_new_part(services: Services, thread: Trace, outcome: Outcome | None) ->
         m.type == "system" for m in messages
     ):
         fields = with_context(messages, starts[first]) | {"id": ids[-1], "served": Stamp.all_shown(messages)}
-        fields["guards"] = services.guards
+        fields |= {"guards": services.guards, "arms": Stamp.places(messages)}
         # A run that the middleware recorded stays its user's when it is handed in again without one.
-        kept = trace.model_dump(include={"thread_id", "tools", "guards"}) | {"scope": trace.scope} if trace else {}
+        kept = (
+            trace.model_dump(include={"thread_id", "tools", "guards", "toolset"}) | {"scope": trace.scope}
+            if trace
+            else {}
+        )
         trace = thread.model_copy(update=fields | kept)
     trace = trace.model_copy(update=outcome.model_dump() if outcome else {}).redacted(services.redact)
     with services.store.database.write():

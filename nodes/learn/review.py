@@ -12,6 +12,7 @@ from skillgrove.domain.transcript import transcript
 from skillgrove.domain.words import clip, words
 from skillgrove.nodes.learn.record import signals
 from skillgrove.nodes.learn.state import LearnState
+from skillgrove.nodes.learn.thrift import passed_over
 from skillgrove.nodes.services import Services
 from skillgrove.store.revisions import StoredSkill
 
@@ -91,6 +92,7 @@ def _review_run(
                 skills=shown,
                 may_change=may_change,
                 lessons=lessons,
+                others=passed_over(services, run),
                 tools={name: clip(text, limit // 80) for name, text in list(trace.tools.items())[:20]},
                 outcome=run.outcome and {"score": run.outcome.score, "note": clip(run.outcome.note, limit // 10)},
                 error=trace.error and clip(trace.error, 500),

@@ -12,6 +12,7 @@ class LearnInput(TypedDict, total=False):
     messages: Annotated[list[Any] | None, Field(description="The run: user, assistant and tool messages.")]
     outcome: Annotated[float | None, Field(description="How it went, from 0 to 1, if that is known.")]
     trace_id: Annotated[str, Field(description="A stored trace, in place of messages.")]
+    thrifty: Annotated[bool, Field(description="Leave it unreviewed, if it is like many before it.")]
 
 
 class LearnOutput(Result, total=False):

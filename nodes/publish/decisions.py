@@ -20,12 +20,14 @@ def decide(services: Services, revision_id: str, decision: Decision) -> Revision
     """Approve or reject. Returns what is then stored: a successor, if the text was edited or had to be reapplied."""
     store = services.store
     revision = store.revisions.get(revision_id)
+    if revision.status == "active" and revision.provisional and decision.approve and decision.text is None:
+        return store.lifecycle.vouch(revision, "approve", actor=decision.by, note=services.redact.text(decision.note))
     stopped_by_a_gate = revision.status == "rejected" and revision.decided_by is None
     reopened = decision.approve and revision.status == "rejected" and (stopped_by_a_gate or decision.text is not None)
     if revision.status not in WAITING and not reopened:
         by = f", as {revision.decided_by} decided" if revision.decided_by else ""
         raise ConflictError(f"The revision {revision.id} is not waiting: it is {revision.status}{by}.")
-    successor = _successor(services, revision, decision) if decision.approve else None
+    successor = successor_of(services, revision, decision) if decision.approve else None
     who = {"actor": decision.by, "note": services.redact.text(decision.note)}
     with store.database.write():
         if store.revisions.get(revision.id).status != revision.status:
@@ -43,7 +45,7 @@ def decide(services: Services, revision_id: str, decision: Decision) -> Revision
     return result
 
 
-def _successor(services: Services, revision: Revision, decision: Decision) -> Proposal | None:
+def successor_of(services: Services, revision: Revision, decision: Decision) -> Proposal | None:
     """What has to be stored in the revision's place, if it cannot be activated as it stands."""
     current = services.store.revisions.current(revision.scope, revision.name)
     moved_on = (current.id if current else None) != revision.parent_id

@@ -22,6 +22,7 @@ class PublishState(Result, total=False):
     proposal: dict[str, Any] | None
     bundle: str | None  # the run that keeps the proposal's files
     lessons: list[str]
+    note: str  # for the audit trail
     seen_version: int | None
     answer: Any
     problem: str | None

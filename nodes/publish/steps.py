@@ -97,7 +97,9 @@ def skill_store(state: PublishState, services: Services) -> PublishState:
             if _overtaken(proposal, state, services):
                 raise ConflictError("The library has changed since this was reconciled with it.")
             actor = LEARNER if proposal.source == "learn" else proposal.source
-            revision = store.lifecycle.admit(proposal, actor=actor, bundle=_bundle(proposal, state, services))
+            revision = store.lifecycle.admit(
+                proposal, actor=actor, note=state.get("note", ""), bundle=_bundle(proposal, state, services)
+            )
             store.ledger.tried(state.get("lessons", []), revision.id)
             release_settled(services, state.get("lessons", []))
             if thread_id := run_context().thread_id:

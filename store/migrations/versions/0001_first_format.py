@@ -1,5 +1,6 @@
 """The first format."""
 
+import time
 import uuid
 
 import sqlalchemy as sa
@@ -65,41 +66,10 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("retention_days", sa.Double(), nullable=True),
+        sa.Column("curated_at", sa.Double(), nullable=False),
+        sa.Column("curated_version", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_table(
-        "skills",
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("scope", sa.Text(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("active_id", sa.Text(), nullable=True),
-        sa.Column("last_id", sa.Text(), nullable=True),
-        sa.Column("description", sa.Text(), nullable=False),
-        sa.Column("by_person", sa.Boolean(), nullable=False),
-        sa.Column("pinned", sa.Boolean(), nullable=False),
-        sa.Column("origin", sa.Text(), nullable=True),
-        sa.Column("stamp", sa.Text(), nullable=True),
-        sa.Column("version", sa.Integer(), nullable=False),
-        sa.PrimaryKeyConstraint("id"),
-    )
-    op.create_index("ix_skills_origin", "skills", ["origin"])
-    op.create_index("ix_skills_scope_name", "skills", ["scope", "name"], unique=True)
-    op.create_index("ix_skills_version", "skills", ["version"])
-    op.create_table(
-        "spend",
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("at", sa.Double(), nullable=False),
-        sa.Column("role", sa.Text(), nullable=False),
-        sa.Column("subject_id", sa.Text(), nullable=False),
-        sa.Column("calls", sa.Integer(), nullable=False),
-        sa.Column("daily", sa.Boolean(), nullable=False),
-        sa.Column("input_tokens", sa.Integer(), nullable=False),
-        sa.Column("output_tokens", sa.Integer(), nullable=False),
-        sa.Column("reply", sa.Text(), nullable=True),
-        sa.PrimaryKeyConstraint("id"),
-    )
-    op.create_index("ix_spend_at", "spend", ["at"])
-    op.create_index("ix_spend_subject_id", "spend", ["subject_id"])
     op.create_table(
         "runs",
         sa.Column("id", sa.Text(), nullable=False),
@@ -115,13 +85,43 @@ def upgrade() -> None:
     )
     op.create_index("ix_runs_thread_id", "runs", ["thread_id"])
     op.create_table(
-        "results",
-        sa.Column("run_id", sa.Text(), nullable=False),
-        sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("value", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("run_id", "key"),
+        "skills",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("active_id", sa.Text(), nullable=True),
+        sa.Column("last_id", sa.Text(), nullable=True),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("by_person", sa.Boolean(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=True),
+        sa.Column("stamp", sa.Text(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("changed_at", sa.Double(), nullable=False),
+        sa.Column("used_at", sa.Double(), nullable=True),
+        sa.Column("compared", sa.Boolean(), nullable=False),
+        sa.Column("flags", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_skills_origin", "skills", ["origin"])
+    op.create_index("ix_skills_scope_name", "skills", ["scope", "name"], unique=True)
+    op.create_index("ix_skills_version", "skills", ["version"])
+    op.create_table(
+        "spend",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("subject_id", sa.Text(), nullable=False),
+        sa.Column("skill_id", sa.Text(), nullable=True),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("daily", sa.Boolean(), nullable=False),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("reply", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_spend_at", "spend", ["at"])
+    op.create_index("ix_spend_subject_id", "spend", ["subject_id"])
     op.create_table(
         "tasks",
         sa.Column("id", sa.Text(), nullable=False),
@@ -144,6 +144,14 @@ def upgrade() -> None:
     )
     op.create_index("ix_threads_subject_id", "threads", ["subject_id"])
     op.create_table(
+        "toolsets",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("first_seen", sa.Double(), nullable=False),
+        sa.Column("last_seen", sa.Double(), nullable=False),
+        sa.Column("tools", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "traces",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("scope", sa.Text(), nullable=False),
@@ -151,6 +159,10 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("score", sa.Double(), nullable=True),
         sa.Column("served", sa.Text(), nullable=False),
+        sa.Column("arms", sa.Text(), nullable=False),
+        sa.Column("toolset", sa.Text(), nullable=False),
+        sa.Column("tokens", sa.Integer(), nullable=True),
+        sa.Column("uncounted", sa.Boolean(), nullable=False),
         sa.Column("note", sa.Text(), nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -158,6 +170,7 @@ def upgrade() -> None:
     op.create_index("ix_traces_created_at", "traces", ["created_at"])
     op.create_index("ix_traces_scope", "traces", ["scope"])
     op.create_index("ix_traces_thread_id", "traces", ["thread_id"])
+    op.create_index("ix_traces_uncounted", "traces", ["uncounted"])
     op.create_table(
         "attempts",
         sa.Column("lesson_id", sa.Text(), nullable=False),
@@ -176,6 +189,30 @@ def upgrade() -> None:
     )
     op.create_index("ix_evidence_scope", "evidence", ["scope"])
     op.create_index("ix_evidence_trace_id", "evidence", ["trace_id"])
+    op.create_table(
+        "kinds",
+        sa.Column("trace_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("taken", sa.Boolean(), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("marks", sa.Text(), nullable=False),
+        sa.Column("outline", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["trace_id"], ["traces.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("trace_id", "kind"),
+    )
+    op.create_index("ix_kinds_at", "kinds", ["at"])
+    op.create_index("ix_kinds_kind_place", "kinds", ["kind", "place"])
+    op.create_index("ix_kinds_kind_taken", "kinds", ["kind", "taken", "place"])
+    op.create_table(
+        "results",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", "key"),
+    )
     op.create_table(
         "revisions",
         sa.Column("id", sa.Text(), nullable=False),
@@ -204,6 +241,26 @@ def upgrade() -> None:
     op.create_index("ix_revisions_skill_id", "revisions", ["skill_id"])
     op.create_index("ix_revisions_status", "revisions", ["status"])
     op.create_table(
+        "uses",
+        sa.Column("trace_id", sa.Text(), nullable=False),
+        sa.Column("skill_id", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("revision_id", sa.Text(), nullable=True),
+        sa.Column("share", sa.Double(), nullable=False),
+        sa.Column("trial_id", sa.Text(), nullable=True),
+        sa.Column("treated", sa.Boolean(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("tokens", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["skill_id"], ["skills.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("trace_id", "skill_id"),
+    )
+    op.create_index("ix_uses_at", "uses", ["at"])
+    op.create_index("ix_uses_revision_at", "uses", ["revision_id", "at"])
+    op.create_index("ix_uses_skill_at", "uses", ["skill_id", "at"])
+    op.create_index("ix_uses_trial_id", "uses", ["trial_id"])
+    op.create_table(
         "files",
         sa.Column("revision_id", sa.Text(), nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
@@ -214,4 +271,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("revision_id", "path"),
     )
     op.create_index("ix_files_digest", "files", ["digest"])
-    op.execute(sa.text("INSERT INTO library (id, version) VALUES (:id, 0)").bindparams(id=uuid.uuid4().hex))
+    op.create_table(
+        "trials",
+        sa.Column("revision_id", sa.Text(), nullable=False),
+        sa.Column("control_id", sa.Text(), nullable=True),
+        sa.Column("share", sa.Double(), nullable=False),
+        sa.Column("most_runs", sa.Integer(), nullable=False),
+        sa.Column("candidate", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.Column("ended_at", sa.Double(), nullable=True),
+        sa.Column("evidence", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["revision_id"], ["revisions.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("revision_id"),
+    )
+    op.create_index("ix_trials_state", "trials", ["state"])
+    first = sa.text("INSERT INTO library (id, version, curated_at, curated_version) VALUES (:id, 0, :now, 0)")
+    op.execute(first.bindparams(id=uuid.uuid4().hex, now=time.time()))

@@ -1,0 +1,1 @@
+"""The steps that keep a library in good order."""
