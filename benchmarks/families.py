@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.messages.ai import UsageMetadata
 from langchain_core.messages.utils import count_tokens_approximately
 from langchain_core.outputs import ChatResult
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import create_model
 
 from skillgrove.testing import ScriptedModel, tool_call
@@ -19,6 +19,8 @@ SYSTEM = (
     "You are the company's assistant. Start from the id that the user gives, follow each id that a tool returns, "
     "and then answer briefly."
 )
+
+PREFIXES = {"ticket_id": "T-", "order_id": "O-", "parcel_id": "P-", "van_id": "V-", "driver_id": "D-"}
 
 Calls = list[tuple[str, str]]
 
@@ -36,9 +38,16 @@ def refs(prefix: str, key: str) -> list[str]:
 
 
 def lookup(name: str, argument: str, purpose: str, record: Callable[[str], dict[str, Any]]) -> BaseTool:
+    def look_up(**given: str) -> dict[str, Any]:
+        if not given[argument].startswith(prefix := PREFIXES.get(argument, "")):
+            right = next((other for other, its in PREFIXES.items() if given[argument].startswith(its)), None)
+            hint = f" That is a {right}: call {next(n for n, t in TOOLS.items() if right in t.args)}." if right else ""
+            raise ToolException(f"A {argument} starts with {prefix}.{hint}")
+        return record(given[argument])
+
     schema = create_model(name, **{argument: (str, ...)})
     return StructuredTool.from_function(
-        lambda **given: record(given[argument]), name=name, description=purpose, args_schema=schema
+        look_up, name=name, description=purpose, args_schema=schema, handle_tool_error=True
     )
 
 
@@ -108,7 +117,10 @@ class Family(NamedTuple):
 
     @property
     def tools(self) -> list[BaseTool]:
-        return [TOOLS[name] for name in dict.fromkeys(tool for calls in self.solve("")[0] for tool, _ in calls)]
+        return [
+            TOOLS[name]
+            for name in dict.fromkeys(tool for calls in self.solve(self.subject.format(0))[0] for tool, _ in calls)
+        ]
 
 
 def arguments(tool: str, value: str) -> dict[str, str]:

@@ -66,9 +66,10 @@ def _wrapped(recovery: Recovery, name: str) -> re.Pattern[str] | None:
         return None
     if (value := _alone(str(before))).search(after) and len(str(before)) < len(after):
         return value
-    # "invoice 17" that became "INV-17" shares one word with it. A date that was rewritten shares several.
+    # "invoice 17" that became "INV-17" shares one word with it. A date that was rewritten has other figures too.
     shared = [word for word in set(str(before).split()) if _alone(word).search(after) and len(word) < len(after)]
-    return _alone(shared[0]) if len(shared) == 1 and len(set(tokens(after)) & set(tokens(str(before)))) < 2 else None
+    figures = [word for word in tokens(after) if word.isdigit()]
+    return _alone(shared[0]) if len(shared) == 1 and len(figures) < 2 else None
 
 
 def _alone(value: str) -> re.Pattern[str]:

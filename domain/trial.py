@@ -1,7 +1,6 @@
 """A live trial: which threads get a new revision, and what their outcomes show."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -12,6 +11,7 @@ from skillgrove.domain.ids import derive_id
 TrialState = Literal["running", "proven", "harmful", "undecided", "overtaken"]
 
 _ERROR_RATE = 0.05
+_RICHEST = 1e100
 _STAKES = (0.15, 0.3, 0.5, 0.75)  # the best for gaps of about 7, 14, 23 and 35 points
 
 
@@ -65,17 +65,20 @@ class Weighed(NamedTuple):
         return f"{', '.join(arms)}; evidence {self.better:.3g} for and {self.worse:.3g} against, where 20 decides"
 
 
-def weigh(threads: Sequence[tuple[bool, float]], share: float) -> Weighed:
+def evidence(threads: Sequence[tuple[bool, float]], share: float) -> Iterator[tuple[float, float]]:
     """Bet, thread by thread, that being served goes with a better score than usual; and beside that, a worse one.
 
     Only the draw is taken to be random. So the bets are fair if the revision does nothing, however scores drift.
     """
-    stakes = [sign * stake for sign in (1, -1) for stake in _STAKES]
-    wealth, total = [0.0] * len(stakes), 0.5
+    better, worse, total = [1.0] * len(_STAKES), [1.0] * len(_STAKES), 0.5
     for count, (served, score) in enumerate(threads, 1):
         gain = (served - (1 - share)) * (score - total / count) / max(share, 1 - share)
-        wealth = [log + math.log1p(stake * gain) for log, stake in zip(wealth, stakes, strict=True)]
+        better = [min(wealth * (1 + stake * gain), _RICHEST) for wealth, stake in zip(better, _STAKES, strict=True)]
+        worse = [min(wealth * (1 - stake * gain), _RICHEST) for wealth, stake in zip(worse, _STAKES, strict=True)]
         total += score
-    values = [math.exp(min(log, 700)) for log in wealth]
-    arms = ([score for served, score in threads if served is arm] for arm in (True, False))
-    return Weighed(next(arms), next(arms), fmean(values[: len(_STAKES)]), fmean(values[len(_STAKES) :]))
+        yield sum(better) / len(_STAKES), sum(worse) / len(_STAKES)
+
+
+def weigh(threads: Sequence[tuple[bool, float]], share: float) -> Weighed:
+    served, withheld = ([score for got, score in threads if got == arm] for arm in (True, False))
+    return Weighed(served, withheld, *[(1.0, 1.0), *evidence(threads, share)][-1])

@@ -78,4 +78,5 @@ def as_skill(recipe: Recipe, about: Sequence[str], earlier: Skill | None = None)
     description += f" {_ABOUT}{' '.join(about[:_MOST_WORDS])}." if about else ""
     metadata = {"tools": " ".join(sorted({*tools, *(earlier.tools if earlier else ())})), RECIPE_KEY: recipe.text}
     body = earlier.body if earlier else f"## {DEFAULT_SECTION}\n\n- {by_hand(recipe)}"
-    return Skill.compose(earlier.name if earlier else f"{tools[-1]}-chain", description[:1000], body, metadata)
+    name = earlier.name if earlier else " ".join(dict.fromkeys(tokens(f"{tools[0]} {tools[-1]}")))
+    return Skill.compose(name, description[:1000], body, metadata)

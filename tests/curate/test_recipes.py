@@ -29,7 +29,7 @@ from tests.curate_kit import (
 )
 from tests.kit import bytes_under, config, names, say
 
-NAME = "get-book-chain"
+NAME = "find-member-get-book"
 TITLES = "Title 14000; Title 14007; Title 14014"
 
 
@@ -235,10 +235,10 @@ def test_requests_in_other_words_widen_its_description(taught):
 def test_imported_runs_count_only_if_they_succeeded(grove, tmp_path):
     from langchain_core.messages import convert_to_openai_messages
 
-    for score, cards, expected in ((0, range(10), []), (1, range(10, 20), ["get-loan-chain"])):
+    for score, cards, expected in ((0, range(10), []), (1, range(10, 20), ["find-member-get-loan"])):
         rows = [{"messages": convert_to_openai_messages(lent(card).messages), "score": score} for card in cards]
         (tmp_path / "runs.jsonl").write_text("\n".join(map(json.dumps, rows)))
         grove.traces.add(tmp_path / "runs.jsonl")
         assert grove.curate().changes == []
         assert [change.skill for change in grove.curate(read_only=READ_ONLY).changes] == expected
-    assert Recipe.of(grove.skills.get("get-loan-chain")).tools == {"find_member", "get_loan"}
+    assert Recipe.of(grove.skills.get("find-member-get-loan")).tools == {"find_member", "get_loan"}
