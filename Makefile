@@ -5,7 +5,7 @@ UV := $(shell command -v uv || echo .tools/bin/uv)
 SYNC := $(UV) sync --inexact --python $(PYTHON)
 BIN := .venv/bin
 
-.PHONY: demo test lint test-slow verify bench studio setup setup-all
+.PHONY: demo test lint test-slow test-servers verify bench studio setup setup-all
 
 demo: $(UV)  ## On a real model. DEMO=evolve or build picks another; pass options as ARGS="--clean".
 ifeq ($(filter local%,$(SKILLGROVE_MODEL))$(findstring local,$(ARGS))$(if $(SKILLGROVE_MODEL)$(OPENAI_API_KEY),,local),)
@@ -28,13 +28,18 @@ lint: setup-all
 test-slow: setup-all  ## The LangGraph server, the notebooks, and short runs of the real model.
 	$(BIN)/pytest -m slow
 
+test-servers: setup-all  ## The store's tests again on Postgres, then Temporal and the faults. It starts both servers.
+	STORE=postgres $(BIN)/pytest -n auto tests/store tests/runtime tests/curate tests/build/test_queue.py tests/evolve/test_interfaces.py tests/adapters/test_openai.py
+	KILLS=20 $(BIN)/pytest -n auto -m servers
+	KILLS=20 $(BIN)/pytest -n auto tests/faults/test_kills.py
+
 verify: setup-all  ## The long real-model measurements, the simulation and the crash soak.
 	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.policy
 	$(BIN)/python -m benchmarks.policy --controls
 	$(BIN)/python -m benchmarks.building
 	$(BIN)/python -m benchmarks.evolving verdicts
-	SOAK=60 $(BIN)/pytest tests/runtime/test_crashes.py
+	KILLS=200 $(BIN)/pytest -m "not slow" tests/faults/test_kills.py
 
 bench: setup  ## Timings. SKILLS=folder uses real skills in place of generated ones.
 	$(BIN)/python -m benchmarks.serving $(if $(SKILLS),--skills $(SKILLS))

@@ -74,7 +74,7 @@ class Caller:
                 if constrained and _refuses_schemas(error):
                     constrained = False
                     continue
-                retryable = getattr(error, "is_retryable", True)
+                retryable = is_passing(error)
                 if not retryable or attempt == _RETRIES:
                     cause = f"{type(error).__name__}: {clip(' '.join(str(error).split()), 400)}"
                     raise ModelCallError(f"The model call failed with {cause}", retryable=retryable) from error
@@ -112,6 +112,11 @@ def _json_in(text: str) -> Any:
     """Fences, a reasoning block and words around the object are forgiven. A cut-off object is not."""
     text = text.rpartition("</think>")[2]
     return json.JSONDecoder(strict=False).raw_decode(text, max(text.find("{"), 0))[0]
+
+
+def is_passing(error: Exception) -> bool:
+    """OpenAI answers 429 when an account's credit is used up, too, and no wait mends that."""
+    return getattr(error, "is_retryable", True) and "insufficient_quota" not in str(error)
 
 
 def _refuses_schemas(error: Exception) -> bool:

@@ -18,21 +18,21 @@ _THEIR_SETTINGS = ("HOME", "XDG_CONFIG_HOME")
 
 
 class UserFolder:
-    """`home` is never copied, should it lie inside."""
+    """The library's `home` and `builds` are never copied, should they lie inside."""
 
-    def __init__(self, path: Path, git: Repository, home: Path) -> None:
-        self.path, self._git, self._home = path, git, home.resolve()
-        self._record = home / "builds" / f"{derive_id(str(path))}.json"
+    def __init__(self, path: Path, git: Repository, home: Path, builds: Path) -> None:
+        self.path, self._git, self._ours = path, git, (home.resolve(), builds.resolve())
+        self._record = builds / f"{derive_id(str(path))}.json"
         self.lock = FileLock(self._record.with_suffix(".lock"))
 
     def snapshot(self) -> str:
         """Its files as a tree: all that are tracked, and all that are not ignored."""
         self.path.mkdir(parents=True, exist_ok=True)
-        home = self._home.relative_to(self.path).as_posix() + "/" if self._home.is_relative_to(self.path) else "/"
+        ours = tuple(f"{own.relative_to(self.path).as_posix()}/" for own in self._ours if own.is_relative_to(self.path))
         paths, size = [], 0
         for path in dict.fromkeys([*self._untracked(""), *names(self._theirs("ls-files", "-z") or b"")]):
             file = self.path / path
-            if not path.startswith(home) and (file.is_symlink() or file.is_file()):
+            if not path.startswith(ours) and (file.is_symlink() or file.is_file()):
                 paths.append(path)
                 size += file.lstat().st_size
             if len(paths) > MAX_FILES or size > MAX_BYTES:

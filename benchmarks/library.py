@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import corpus
-from skillgrove import Grove, Proposal
+from skillgrove import Grove, Proposal, Settings
 from skillgrove.adapters.skill_files import read_skill
 from skillgrove.domain.gates import hold
 from skillgrove.store.store import Store
@@ -19,7 +19,7 @@ WAITING, REPEATS = 100, 20
 
 def fill(home: Path, skills: int, each: int) -> None:
     """Straight into the store, since the gates would take minutes and change nothing that is measured."""
-    store = Store(home, home / "skillgrove.db", read_skill)
+    store = Store(Settings(home=home), read_skill)
     for number, skill in enumerate(itertools.islice(corpus.generated(), skills)):
         parent = None
         with store.database.write():

@@ -21,13 +21,14 @@ from skillgrove.testing import lesson
 TALKATIVE = lesson("Give the figures as the tools return them.", name="figures", description="Use when reporting.")
 
 
-def play(name: str, seed: int, options: argparse.Namespace, *, learning: bool) -> tuple[int, float, int, int]:
-    """Tasks answered rightly, tokens a task with learning included, the tokens of learning, and recipe runs."""
+def play(name: str, seed: int, options: argparse.Namespace, *, learning: bool) -> tuple[float, float, int, int]:
+    """The share answered rightly, tokens a task with learning included, the tokens of learning, and recipe runs."""
     family, chance = FAMILIES[name], random.Random(seed)
     settings = {"stepwise": True} if (options.model or "").startswith("local") else {}
     model = chat_model(options.model, seed=seed, **settings) if options.model else simulated(family)
     tools = family.tools if options.own_tools else list(TOOLS.values())
     right = tokens = recipes = 0
+    tasks = options.tasks if learning else options.bare_tasks or options.tasks
     with (
         tempfile.TemporaryDirectory() as home,
         Grove(model if options.model else Metered(TALKATIVE), home=home) as grove,
@@ -36,7 +37,7 @@ def play(name: str, seed: int, options: argparse.Namespace, *, learning: bool) -
         agent = create_agent(
             model, tools, system_prompt=SYSTEM, middleware=[*middleware, ModelCallLimitMiddleware(run_limit=10)]
         )
-        for key in chance.sample(range(1_000, 10_000), options.tasks):
+        for key in chance.sample(range(1_000, 10_000), options.tasks)[:tasks]:
             subject = family.subject.format(key)
             messages = agent.invoke({"messages": [("user", chance.choice(family.questions).format(subject))]})[
                 "messages"
@@ -51,7 +52,7 @@ def play(name: str, seed: int, options: argparse.Namespace, *, learning: bool) -
         spent = grove.metrics().tokens_today
         if learning and options.verbose:
             print(grove.skills.stats(), *(skill.text for skill in grove.skills.list()), sep="\n")
-    return right, (tokens + spent) / options.tasks, spent, recipes
+    return right / tasks, (tokens + spent) / tasks, spent, recipes
 
 
 def replay(path: Path, read_only: list[str]) -> None:
@@ -90,6 +91,9 @@ def main() -> None:
     parser.add_argument(
         "--own-tools", action="store_true", help="the agent has only its family's tools, and not all 16"
     )
+    parser.add_argument(
+        "--bare-tasks", type=int, help="the bare agent, which learns nothing, does only the first so many"
+    )
     parser.add_argument("--verbose", action="store_true")
     parser.add_argument("--traces", type=Path, help="tau-bench's runs, as gzipped JSON Lines")
     parser.add_argument("--read-only", nargs="+", default=[])
@@ -102,7 +106,7 @@ def main() -> None:
                 play(name, seed, options, learning=learning) for learning in (True, False)
             )
             print(
-                f"{name}, seed {seed}: right {bare_right} -> {right}; tokens a task {bare:,.0f} -> {ours:,.0f} "
+                f"{name}, seed {seed}: right {bare_right:.0%} -> {right:.0%}; tokens a task {bare:,.0f} -> {ours:,.0f} "
                 f"({ours / bare:.2f}x), with {spent:,} of learning in all; {recipes} tasks by recipe",
                 flush=True,
             )

@@ -82,9 +82,8 @@ def rest() -> None:
                     grove.wait()
                 metrics = grove.metrics()
                 calls = sum(usage.calls for usage in metrics.usage.values())
-                print(
-                    f"{name}, {users} users: {calls} calls, {metrics.tokens_today:,} of {own:,} tokens ({metrics.tokens_today / own:.1%})"
-                )
+                spent = metrics.tokens_today
+                print(f"{name}, {users} users: {calls} calls, {spent:,} of {own:,} tokens ({spent / own:.1%})")
 
 
 if __name__ == "__main__":

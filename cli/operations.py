@@ -1,5 +1,7 @@
-"""`skillgrove worker`, `curate`, `metrics`, `doctor` and `jobs`."""
+"""`skillgrove worker`, `copy`, `backup`, `curate`, `metrics`, `doctor` and `jobs`."""
 
+import signal
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -39,9 +41,33 @@ def worker(
     grove = open_grove(context, home, model, workers=0 if once else threads)
     if not grove.settings.model:
         raise SettingsError("A worker needs a model. Pass --model, or set SKILLGROVE_MODEL.")
-    say(f"Working on {grove.settings.home} with {grove.settings.model}.")
-    grove.tasks.work(once=once, parallel=threads, forever=not (drain or once))
-    raise typer.Exit(not grove.wait())
+    through = f", through Temporal at {grove.settings.temporal}" if grove.settings.temporal and not once else ""
+    say(f"Working on {grove.location} with {grove.settings.model}{through}.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its jobs are handed back at once
+    grove.tasks.work(once=True) if once else grove.work(threads=threads, drain=drain)
+    raise typer.Exit(not (grove.settings.temporal or grove.wait()))
+
+
+@app.command()
+def copy(
+    context: Context,
+    database: Annotated[str, typer.Argument(help="An empty database, as postgresql://user@host/name.")],
+    home: Home = None,
+    json: Json = False,
+) -> None:
+    """Copy the whole library into Postgres. The original stays as it is."""
+    _print_copied(open_grove(context, home).copy_to(database), json, "Set `database` to that URL to use it.")
+
+
+@app.command()
+def backup(context: Context, folder: Path, home: Home = None, json: Json = False) -> None:
+    """Write a consistent copy of the library into a new folder, while it is in use."""
+    _print_copied(open_grove(context, home).backup(folder), json, f"It opens with --home {folder}.")
+
+
+def _print_copied(rows: dict[str, int], json: bool, then: str) -> None:
+    named = ", ".join(f"{rows.get(table, 0):,} {table}" for table in ("skills", "revisions", "traces", "checkpoints"))
+    print_json(rows) if json else say(f"Copied {named}, and all that goes with them. {then}")
 
 
 @app.command()

@@ -31,6 +31,7 @@ class Job(BaseModel):
     kind: str
     subject_id: str = Field(description="A trace to learn from, a task to build, or a revision to evolve.")
     status: JobStatus
+    priority: int
     attempts: int
     created_at: float
     due_at: float

@@ -21,7 +21,11 @@ class Settings(BaseSettings):
 
     model: str | None = Field(None, description="The model that learns: `provider:name`, `local` or `local:PATH.gguf`.")
     home: Path = Field(Path(".skillgrove"), description="The folder for the store, the index and the skills.")
-    database: str | None = Field(None, description="A SQLite URL. By default, a file in `home`.")
+    database: str | None = Field(
+        None, repr=False, description="A Postgres or SQLite URL. By default, a file in `home`."
+    )
+    temporal: str | None = Field(None, description="Temporal's host:port. With it, only `skillgrove worker` runs jobs.")
+    builds: Path | None = Field(None, description="The folder for builds' private copies. By default, one in `home`.")
     sources: Annotated[tuple[Path, ...], NoDecode] = Field((), description="Your own skill folders, read-only.")
     approval: Literal["auto", "create", "always"] = Field("auto", description="Which changes wait for a person.")
     approval_timeout: float | None = Field(None, gt=0, description="Seconds until a waiting change is decided.")
@@ -51,11 +55,11 @@ class Settings(BaseSettings):
             return [part for part in value.split(os.pathsep) if part]
         return [value] if isinstance(value, Path) else value
 
-    @field_validator("home", "sources")
+    @field_validator("home", "builds", "sources")
     @classmethod
-    def _absolute(cls, value: Path | tuple[Path, ...]) -> Path | tuple[Path, ...]:
-        if isinstance(value, Path):
-            return value.expanduser().absolute()
+    def _absolute(cls, value: Path | tuple[Path, ...] | None) -> Path | tuple[Path, ...] | None:
+        if not isinstance(value, tuple):
+            return value and value.expanduser().absolute()
         return tuple(path.expanduser().absolute() for path in value)
 
     @classmethod

@@ -27,7 +27,15 @@ def claim_home(home: Path, *, clean: bool) -> Path:
 
 def demo_grove(model: BaseChatModel, home: Path) -> Grove:
     """Whatever the user's settings say, the demo keeps to its own database and asks nobody."""
-    grove = Grove(model, home=home, database=f"sqlite:///{home / 'skillgrove.db'}", sources=(), approval="auto")
+    grove = Grove(
+        model,
+        home=home,
+        database=f"sqlite:///{home / 'skillgrove.db'}",
+        temporal="",
+        builds=home / "builds",
+        sources=(),
+        approval="auto",
+    )
     grove.metrics()  # makes the folder
     (home / _MARK).touch()
     return grove

@@ -3,9 +3,10 @@
 import math
 import os
 import threading
+import time
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,6 +16,7 @@ from pydantic import BaseModel
 from skillgrove.adapters.skill_files import read_skill
 from skillgrove.domain.budget import Purse
 from skillgrove.domain.errors import SettingsError, StoreError, TokenCapError
+from skillgrove.domain.forks import ForkAware
 from skillgrove.domain.gates import Approval, Gate, hold, name_of
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.records import Usage
@@ -23,7 +25,7 @@ from skillgrove.domain.secrets import Redactor, secrets_in
 from skillgrove.domain.settings import Settings
 from skillgrove.domain.signals import DefaultPolicy, Policy
 from skillgrove.domain.trace import Trace
-from skillgrove.store.database import sqlite_path
+from skillgrove.store.location import Location
 from skillgrove.store.store import Store
 
 if TYPE_CHECKING:
@@ -35,8 +37,8 @@ Answer = TypeVar("Answer", bound=BaseModel)
 Node = Callable[[Any, "Services"], Any]
 
 
-@dataclass
-class Services:
+@dataclass(eq=False)
+class Services(ForkAware):
     """Nothing is opened until it is used, so that a graph can be built without any I/O."""
 
     settings: Settings
@@ -50,12 +52,10 @@ class Services:
     serving: Callable[[], Any] = field(init=False)  # makes a middleware that serves skills and records nothing
     wake: Callable[[], None] = field(init=False)  # tells the worker of a new job
     _named: dict[str, "BaseChatModel"] = field(default_factory=dict, init=False)
-    _store: Store | None = field(default=None, init=False)
-    _opening: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     def __post_init__(self) -> None:
-        url = self.settings.database
-        self.database_path = sqlite_path(url) if url else self.settings.home / "skillgrove.db"
+        super().__init__()
+        self.location = Location.of(self.settings.database, self.settings.home)
         self.policy = self.given_policy or DefaultPolicy(self.settings.min_tool_calls)
         self.approval = self.given_approval or self.settings.approval
         # What a worker elsewhere, which was not given this code's arguments, must not skip in silence.
@@ -67,23 +67,48 @@ class Services:
         keys = [value for value in vars(self.given_model or Redactor).values() if hasattr(value, "get_secret_value")]
         self.redact = Redactor([*secrets_in(os.environ), *(key.get_secret_value() for key in keys)], self.scanner)
 
+    def start_afresh(self) -> None:
+        self._inherited = vars(self).get("_store")  # kept, since collecting it could close what the parent has open
+        self._store: Store | None = None
+        self.closed = threading.Event()
+        self._opening, self._failed = threading.Lock(), (0.0, "")
+
+    @contextmanager
+    def at_rest(self) -> Iterator[None]:
+        """SQLite's locks belong to a process, and a child would take its parent's for its own."""
+        with self._opening, self._store.database.turnstile.shut() if self._store else nullcontext(False) as empty:
+            if empty and self._store:
+                self._store.database.disconnect()
+            yield
+
     @property
     def store(self) -> Store:
+        """After a failure to open it there is a pause of five times what that took, so that few requests wait."""
         if self._store is None:
             with self._opening:
-                self._store = self._store or self._open()
+                if (began := time.monotonic()) < self._failed[0]:
+                    raise StoreError(self._failed[1])
+                try:
+                    self._store = self._store or self._open()
+                except StoreError as error:
+                    took = time.monotonic() - began
+                    self._failed = (began + 6 * took if took > 1 else 0, str(error))
+                    raise
         return self._store
 
     def _open(self) -> Store:
-        store = Store(self.settings.home, self.database_path, read_skill)
+        store = Store(self.settings, read_skill)
+        if self.closed.is_set():
+            store.database.close()
         if "retention_days" in self.settings.model_fields_set:
             with suppress(StoreError):  # a read-only home can still be served from
                 store.erasure.retention(self.settings.retention_days)
         return store
 
     def close(self) -> None:
-        if self._store:
-            self._store.close()
+        with self._opening:
+            if self._store:
+                self._store.close()
 
     @property
     def has_model(self) -> bool:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock
 from langgraph.types import Command
 
+from skillgrove.domain.errors import SettingsError
 from skillgrove.domain.records import Job
 from skillgrove.nodes.services import Services
 
@@ -17,12 +18,17 @@ def run_build(
     services: Services, graph: "Graph", job: Job, callbacks: Sequence[Any], tell: Callable[[str], None], *, once: bool
 ) -> dict[str, Any]:
     config: Any = {"configurable": {"thread_id": job.thread_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
-    folder = services.store.home / "builds"
-    folder.mkdir(exist_ok=True)
+    folder = services.store.builds
+    folder.mkdir(0o700, parents=True, exist_ok=True)
     # A worker that has lost its lease may still be in the private copy, until its next write fails.
     with FileLock(folder / f"{job.id}.lock"):
         row, state = services.store.tasks.get(job.id), graph.get_state(config)
         given: Any = None if state.created_at else {"goal": row.order.task.goal, "workspace": row.order.workspace}
+        if state.values.get("base") and not (folder / job.id).is_dir():
+            raise SettingsError(
+                f"The task was begun on a machine whose {folder} this one does not share. "
+                "Set `builds` to a shared volume on every worker, or resume it there."
+            )
         if state.interrupts:
             if row.answer is None or "question" not in state.interrupts[0].value:
                 return {}

@@ -55,7 +55,7 @@ class Dispatcher:
             return True
 
         def loop() -> None:
-            while not stop.is_set():
+            while not (stop.is_set() or self._services.closed.is_set()):
                 try:
                     if take_one():
                         continue
@@ -64,7 +64,7 @@ class Dispatcher:
                 except Exception as error:
                     if not forever:
                         raise
-                    warn_once(f"The worker cannot take tasks: {error}")
+                    warn_once(f"The worker cannot take tasks: {error}", error)
                 stop.wait(_IDLE_SECONDS)
 
         if once:

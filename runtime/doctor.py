@@ -34,10 +34,13 @@ def _run(check: Callable[[Services], Result], services: Services) -> Check:
 def store(services: Services) -> Result:
     opened = services.store
     if (verdict := opened.database.integrity()) != "ok":
-        return "failed", f"{opened.database.path} is damaged ({verdict}). Restore it from a backup."
+        return "failed", f"{opened.database.name} is damaged ({verdict}). Restore it from a backup."
     opened.index.sync()
     opened.folder.sync(everything=True)
-    return ("ok", f"{opened.revisions.count_active()} skills in {opened.home}; the index and the folder are up to date")
+    return (
+        "ok",
+        f"{opened.revisions.count_active()} skills in {opened.database.name}; the index and the folder are up to date",
+    )
 
 
 def audit_trail(services: Services) -> Result:

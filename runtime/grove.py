@@ -2,9 +2,11 @@
 
 import atexit
 import contextvars
+import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from skillgrove.domain.errors import InputError, NotFoundError, SettingsError, StoreError
@@ -17,6 +19,7 @@ from skillgrove.domain.signals import Policy
 from skillgrove.domain.skill import Skill
 from skillgrove.domain.stamp import Stamp
 from skillgrove.domain.trace import Outcome, read_messages
+from skillgrove.domain.warnings import warn_once
 from skillgrove.metrics import read_metrics
 from skillgrove.nodes.publish.sources import read_sources
 from skillgrove.nodes.services import Services
@@ -69,6 +72,8 @@ class Grove:
         *,
         home: StrPath | None = None,
         database: str | None = None,
+        temporal: str | None = None,
+        builds: StrPath | None = None,
         sources: Sequence[StrPath] | StrPath | None = None,
         approval: Approval | None = None,
         approval_timeout: float | None = None,
@@ -103,19 +108,28 @@ class Grove:
         self.settings = Settings.load(**given)
         self._services = Services(self.settings, given_model, policy, given_approval, gates, scanner)
         self._callbacks = callbacks
-        self._worker, self._upkeep = Worker(self._services, self._run_job), Upkeep(self._services)
+        self._worker = Worker(self._services, self._run_job)
         self._recorder = Recorder(self._services, self._worker.wake)
+        self._upkeep = Upkeep(self._services, self._recorder.flush)
         self.skills = Skills(self._services, self._upkeep, self._resume_decided, self._recorder.flush)
         self.traces, self.jobs = (Traces(self._services, self._recorder.flush), Jobs(self._services, self._worker.wake))
         self.runs, self.tasks = Runs(self._services), Tasks(self._services, self._run_build)
         self._services.serving, self._services.wake = partial(self.middleware, learn=False), self._worker.wake
 
-        read_sources(self._services)
+        try:
+            read_sources(self._services)
+        except StoreError as error:  # an application must be able to start during an outage
+            warn_once(f"The sources will be read later. {error}", error)
         atexit.register(self.close)
         if self.settings.workers:
-            self._upkeep.start(self._recorder.flush)
-            if self._services.database_path.exists():
+            self._upkeep.start()
+            if self._services.location.may_exist:
                 self._worker.wake()
+
+    @property
+    def location(self) -> str:
+        """Where the library's database is, without its password."""
+        return str(self._services.location)
 
     def middleware(
         self, always: Sequence[str] = (), learn: bool = True, read_only: Sequence[str] = ()
@@ -130,10 +144,13 @@ class Grove:
         from skillgrove.middleware import SkillMiddleware
         from skillgrove.serving import Server
 
-        self._upkeep.start(self._recorder.flush)
+        self._upkeep.start()
         always, read_only = ([names] if isinstance(names, str) else names for names in (always, read_only))
         names = [skill_name(name) for name in always]
-        server, tools = Server(self._services, names, recorded=learn), [self.skill_load, self.skill_run]
+        server, tools = (
+            Server(self._services, names, recorded=learn, awake=self._upkeep.start),
+            [self.skill_load, self.skill_run],
+        )
         return SkillMiddleware(server, self._recorder if learn else None, tools, read_only)
 
     @cached_property
@@ -285,6 +302,40 @@ class Grove:
         self._recorder.flush(unfinished_too=True)
         return self._worker.wait(timeout)
 
+    def work(self, *, threads: int = 2, drain: bool = False, progress: Progress = True) -> None:
+        """Be a worker, as `skillgrove worker` is: run reviews and builds, from Temporal if that is set.
+
+        It returns once the library is closed, or with `drain` once no job is left that could be run now.
+        """
+        if not self._services.has_model:
+            raise SettingsError("A worker needs a model. Pass --model, or set SKILLGROVE_MODEL.")
+        self._services.require_model()
+        self._upkeep.start()
+        self._worker.wake()
+        if self.settings.temporal:
+            if not find_spec("temporalio"):
+                raise SettingsError('Temporal needs an extra. Run pip install ".[temporal]" in the clone.')
+            from skillgrove.fleet import Fleet
+
+            Fleet(self._services, self._worker.run, self.tasks.release).work(threads, drain=drain)
+        else:
+            self.tasks.work(parallel=threads, forever=not drain, progress=progress)
+            self.wait()
+
+    def copy_to(self, database: str) -> dict[str, int]:
+        """Copy the whole library into an empty Postgres database. Returns the rows by table."""
+        from skillgrove.moving import copy_to
+
+        self._recorder.flush()
+        return copy_to(self._services, database)
+
+    def backup(self, folder: StrPath) -> dict[str, int]:
+        """Write the library as it is at one moment into a new folder, which can be opened as a home."""
+        from skillgrove.moving import back_up
+
+        self._recorder.flush()
+        return back_up(self._services, folder)
+
     def forget(
         self, trace_id: str | None = None, *, user_id: str | None = None, app: str | None = None, by: str | None = None
     ) -> int:
@@ -313,6 +364,7 @@ class Grove:
     def close(self) -> None:
         """Save what is in memory, and hand back running jobs. They go on at the next start; `wait` finishes them."""
         atexit.unregister(self.close)
+        self._services.closed.set()
         self._worker.stop()
         self._upkeep.stop()
         self._recorder.flush(unfinished_too=True)
@@ -331,6 +383,8 @@ class Grove:
         from skillgrove.evolver import evolve_unasked
         from skillgrove.learner import run_job
 
+        if job.kind == "build":
+            return self._run_build(job, tell=logging.getLogger("skillgrove.build").info, once=False)
         if job.kind == "evolve":
             return evolve_unasked(self._services, self.graphs.evolve, job, self._callbacks)
         given = {"trace_id": job.subject_id, "thrifty": not job.asked} if job.kind == "learn" else {}

@@ -221,4 +221,4 @@ def _harmless(what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        warn_once(f"{what}: {error}")
+        warn_once(f"{what}: {error}", error)

@@ -13,6 +13,7 @@ from langchain_core.messages import AnyMessage
 from skillgrove.adapters.run_context import RunContext
 from skillgrove.adapters.tools import Offered
 from skillgrove.domain.errors import StoreError
+from skillgrove.domain.forks import ForkAware
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.recipes.stretch import chain_of
 from skillgrove.domain.routine import is_ripe
@@ -47,7 +48,7 @@ def enqueue(services: Services, trace: Trace) -> str:
     return job_id
 
 
-class Recorder:
+class Recorder(ForkAware):
     """A run is written before the agent returns, so that no exit can lose it.
 
     Only one that is very large, finds the database busy, or would block an event loop is left to a thread.
@@ -55,6 +56,9 @@ class Recorder:
 
     def __init__(self, services: Services, wake: Callable[[], None]) -> None:
         self._services, self._wake = services, wake
+        super().__init__()
+
+    def start_afresh(self) -> None:
         self._open: dict[str, tuple[float, Run]] = {}
         self._waiting: deque[Run] = deque(maxlen=_MOST_WAITING)
         self._draining = threading.Lock()
@@ -92,7 +96,7 @@ class Recorder:
                     self._write(run, patient=True)
                 except StoreError as error:
                     self._waiting.appendleft(run)
-                    warn_once(f"Runs cannot be recorded for now. {error}")
+                    warn_once(f"Runs cannot be recorded for now. {error}", error)
                     return
                 except Exception as error:
                     warn_once(f"A run could not be recorded: {error!r}")
@@ -119,7 +123,7 @@ class Recorder:
         new_tools = toolset if toolset and toolset.id not in self._toolsets else None
         if not (review or chain or new_tools or patient):
             return store.traces.save(trace)
-        with store.database.write(patient=patient):
+        with store.database.write(patient=patient, alone=False):
             store.traces.save(trace)
             if new_tools:
                 store.toolsets.add(new_tools, trace.created_at)

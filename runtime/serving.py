@@ -1,7 +1,7 @@
 """Put skills into a model's request, so that each request of a thread is a prefix of the next."""
 
 import uuid
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage, Too
 from skillgrove.adapters.pin import Pin
 from skillgrove.adapters.run_context import RunContext
 from skillgrove.domain import notes
+from skillgrove.domain.errors import StoreError
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.matching import HITS_NEEDED, QUERY, choose
 from skillgrove.domain.recipes.recipe import Recipe
@@ -39,9 +40,20 @@ class Prepared(NamedTuple):
 
 
 class Server:
-    """`recorded`: whether the runs that it serves are recorded, and so can take part in trials."""
+    """`recorded`: whether the runs that it serves are recorded, and so can take part in trials.
 
-    def __init__(self, services: Services, always: Sequence[str] = (), *, recorded: bool = False) -> None:
+    `awake` is told of each request, since a forked process has to start its own background work.
+    """
+
+    def __init__(
+        self,
+        services: Services,
+        always: Sequence[str] = (),
+        *,
+        recorded: bool = False,
+        awake: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._awake = awake
         self._services, self.always, self.recorded = services, tuple(always), recorded
         self._snapshot: Snapshot | None = None
 
@@ -49,9 +61,17 @@ class Server:
         return self._services.redact.text(text)
 
     def library(self, pin: Pin | None) -> Snapshot:
-        store = self._services.store
-        version, snapshot = store.revisions.version(), self._snapshot
-        if snapshot is None or snapshot.version != version:
+        """While the store is down, what was last read of it is served."""
+        self._awake()
+        store, snapshot = self._services.store, self._snapshot
+        try:
+            version = store.revisions.version()
+        except StoreError as error:
+            if pin or not snapshot:
+                raise
+            warn_once(f"Skills are served from memory. {error}", error)
+            return snapshot
+        if snapshot is None or snapshot.version != version or snapshot.store is not store:
             snapshot = self._snapshot = Snapshot(store, version)
         return Pinned(snapshot, pin) if pin else snapshot
 

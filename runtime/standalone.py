@@ -24,7 +24,15 @@ def evolve_text(text: str, traces: Any, model: "str | BaseChatModel | None" = No
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, SKILL_FILE).write_bytes(text.encode())
         home = Path(folder, ".home")
-        with Grove(model, home=home, database=f"sqlite:///{home / 'skillgrove.db'}", sources=(), workers=0) as grove:
+        with Grove(
+            model,
+            home=home,
+            database=f"sqlite:///{home / 'skillgrove.db'}",
+            temporal="",
+            builds=home / "builds",
+            sources=(),
+            workers=0,
+        ) as grove:
             grove.skills.add(Path(folder, SKILL_FILE))
             for waiting in grove.skills.pending():
                 grove.skills.approve(waiting.id, by="caller")

@@ -4,6 +4,7 @@ import builtins
 import uuid
 from collections.abc import Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from skillgrove.dispatcher import Dispatcher, RunBuild
@@ -24,7 +25,7 @@ class Tasks:
     """Only `work`, `resume` and `Grove.build` run tasks. An application's background worker never does."""
 
     def __init__(self, services: Services, run_build: RunBuild) -> None:
-        self._services, self._dispatcher = services, Dispatcher(services, run_build, self._release)
+        self._services, self._dispatcher = services, Dispatcher(services, run_build, self.release)
 
     def add(
         self,
@@ -67,10 +68,11 @@ class Tasks:
             for order, task_id, digest, twin in zip(orders, ids, digests, twins, strict=True):
                 if not twin:
                     needs = [named.get(name) or self._dependency(name, order) for name in order.task.depends_on]
+                    Path(order.workspace).mkdir(exist_ok=True)
                     store.tasks.add(task_id, order, digest, needs)
                 if models:
                     self._services.live[task_id] = dict(models)
-            self._release()
+            self.release()
         return ids
 
     def _twin(self, digest: str, *, built_too: bool) -> str | None:
@@ -109,7 +111,7 @@ class Tasks:
         needed = filter(None, map(self._services.store.tasks.find, row.needs))
         return [n for n in needed if n.outcome != "completed" or not build_report(self._services, n.id).delivered]
 
-    def _release(self) -> None:
+    def release(self) -> None:
         """Give a job to each task whose dependencies are met."""
         for row in self._services.store.tasks.without_a_job():
             if not self._unmet(row):

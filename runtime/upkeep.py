@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from skillgrove.adapters.skill_files import last_change
+from skillgrove.domain.forks import ForkAware
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.publish.decisions import decide_overdue
@@ -19,38 +20,44 @@ from skillgrove.nodes.services import Services
 
 _LEAST_PAUSE = _CLOCK_SLACK = 2.0
 _SLICE = 0.05
+_NOTE_SECONDS = 600
 _PAUSE_FACTOR = 100  # a large library is looked over less often, so that this takes 1% of a core at most
 
 
-class Upkeep:
-    def __init__(self, services: Services) -> None:
-        self._services = services
-        self._started_in: int | None = None
-        self._stopped, self._busy = threading.Event(), threading.Lock()
-        self._scan: Iterator[str] = iter(())
+class Upkeep(ForkAware):
+    """`also` is called at each round."""
 
-    def start(self, also: Callable[[], None]) -> None:
+    def __init__(self, services: Services, also: Callable[[], None]) -> None:
+        self._services, self._also, self._stopped = services, also, False
+        super().__init__()
+
+    def start_afresh(self) -> None:
+        self._starting, self._busy, self._woken = threading.Lock(), threading.Lock(), threading.Event()
+        self._scan: Iterator[str] = iter(())
+        self._noted = time.monotonic()
+
+    def start(self) -> None:
         """Go round in the background from now on."""
-        if self._started_in != os.getpid() and not self._stopped.is_set():
-            self._started_in, self._busy = os.getpid(), threading.Lock()
-            threading.Thread(target=self._loop, args=[also], name="skillgrove-upkeep", daemon=True).start()
+        if not self._stopped and self._starting.acquire(blocking=False):
+            threading.Thread(target=self._loop, name="skillgrove-upkeep", daemon=True).start()
 
     def stop(self) -> None:
-        self._stopped.set()
+        self._stopped = True
+        self._woken.set()
         with self._busy:
             pass
 
-    def _loop(self, also: Callable[[], None]) -> None:
+    def _loop(self) -> None:
         pause = _LEAST_PAUSE
-        while not self._stopped.wait(pause):
-            began = time.monotonic()
+        while not self._woken.wait(pause):
+            began = time.thread_time()
             try:
-                also()
-                if self._services.database_path.exists():
+                self._also()
+                if self._services.location.may_exist:
                     self.run(seconds=_SLICE)
             except Exception as error:
-                warn_once(f"The library's upkeep failed: {error}")
-            pause = max(_LEAST_PAUSE, (time.monotonic() - began) * _PAUSE_FACTOR)
+                warn_once(f"The library's upkeep failed: {error}", error)
+            pause = max(_LEAST_PAUSE, (time.thread_time() - began) * _PAUSE_FACTOR)
 
     def run(self, seconds: float = math.inf) -> None:
         """Given `seconds`, the look over the skills folder stops after so long, and goes on next time."""
@@ -64,7 +71,9 @@ class Upkeep:
                 if time.monotonic() >= deadline:
                     break
             decide_overdue(self._services)
-            self._services.note_uses()
+            if time.monotonic() - self._noted > _NOTE_SECONDS:
+                self._noted = time.monotonic()
+                self._services.note_uses()
             tend(self._services)
             self._start_the_curator()
             store.erasure.expire(self._services.settings.retention_days)
@@ -72,17 +81,17 @@ class Upkeep:
             store.folder.sync(everything=True)
 
     def _start_the_curator(self) -> None:
-        """Every process arrives at the same job, so one of them runs it."""
+        """Every process arrives at the same job, so one of them runs it. Temporal has a schedule instead."""
         store, period = self._services.store, self._services.settings.curate_seconds
         last, _ = store.revisions.curated()
-        due = (time.time() - last) // period if period else 0
+        due = (time.time() - last) // period if period and not self._services.settings.temporal else 0
         if due > 0 and not store.jobs.any_open("curate") and store.jobs.enqueue(derive_id(last, due), "curate", ""):
             self._services.wake()
 
     def _take_in_edits(self) -> Iterator[str]:
         """Only folders that were written to since any process last looked are read."""
         store, began = self._services.store, time.time()
-        mark = store.home / "skills.seen"
+        mark = store.folder.root.with_name("skills.seen")
         since = mark.stat().st_mtime - _CLOCK_SLACK if mark.exists() else 0
         for entry in list(os.scandir(store.folder.root)) if store.folder.root.is_dir() else ():
             yield entry.name

@@ -2,7 +2,6 @@
 
 import contextvars
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -18,68 +17,73 @@ from skillgrove.domain.errors import (
     StoreError,
     TokenCapError,
 )
+from skillgrove.domain.forks import ForkAware
 from skillgrove.domain.records import Job
 from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.services import Services
 from skillgrove.store.database import fence
 
 _WITH_A_MODEL = ("learn", "evolve")
-_IDLE_SECONDS = 1.0
+_IDLE_SECONDS, _LONGEST_WAIT = 1.0, 300
 _CRASHES = 20  # short-lived scripts get killed often, but a job that kills its process must stop at last
 
 log = logging.getLogger(__name__)
 
 
-class Worker:
+class Worker(ForkAware):
     """`run_job` does one job, and may be called again for it at any point."""
 
     def __init__(self, services: Services, run_job: Callable[[Job], dict[str, Any]]) -> None:
-        self._services, self._run_job = services, run_job
-        self._started_in: int | None = None
+        self._services, self._run_job, self._stopped = services, run_job, False
+        super().__init__()
+
+    def start_afresh(self) -> None:
         self._held: dict[str, Job] = {}
-        self._woken, self._stopped = threading.Event(), threading.Event()
-        self._starting = threading.Lock()
+        self._woken, self._starting = threading.Event(), threading.Lock()
 
     def wake(self) -> None:
-        """There may be work. Threads do not survive a fork, so each process starts its own."""
-        with self._starting:
-            if self._started_in != os.getpid() and not self._stopped.is_set():
-                self._started_in, self._held = os.getpid(), {}
-                for _ in range(self._services.settings.workers):
-                    threading.Thread(target=self._loop, name="skillgrove-worker", daemon=True).start()
+        """There may be work. Where Temporal hands it out, none is taken here."""
+        settings = self._services.settings
+        if not (self._stopped or settings.temporal) and self._starting.acquire(blocking=False):
+            for _ in range(settings.workers):
+                threading.Thread(target=self._loop, name="skillgrove-worker", daemon=True).start()
         self._woken.set()
 
     def wait(self, timeout: float | None) -> bool:
         """Whether the queue emptied. Work that no model or no tokens are left for is not waited on."""
-        services, deadline = self._services, time.monotonic() + (float("inf") if timeout is None else timeout)
+        services, began = self._services, time.monotonic()
+        deadline = began + (float("inf") if timeout is None else timeout)
+
+        def able() -> bool:
+            return not services.over_cap() if services.settings.temporal else self._can_pay()
+
         while services.store.jobs.any_open("curate", *_WITH_A_MODEL) or self._held:
-            can_go_on = self._held or services.store.jobs.any_open("curate") or self._can_pay()
-            if not can_go_on or time.monotonic() > deadline:
+            if not (self._held or services.store.jobs.any_open("curate") or able()) or time.monotonic() > deadline:
                 return False
-            if services.settings.workers and not self._stopped.is_set():
+            if services.settings.temporal or (services.settings.workers and not self._stopped):
                 self.wake()
             elif self._work_once():
                 continue
-            time.sleep(0.01)
+            time.sleep(min(0.005 + (time.monotonic() - began) / 20, 0.25))
         return True
 
     def stop(self) -> None:
         """Hand back the jobs under way, without waiting for them. Their checkpoints keep what is done."""
-        self._stopped.set()
+        self._stopped = True
         self._woken.set()
-        for job in list(self._held.values()) if self._started_in in (None, os.getpid()) else []:
+        for job in list(self._held.values()):
             with suppress(StoreError):
                 self._services.store.jobs.release(job)
 
     def _loop(self) -> None:
-        while not self._stopped.is_set():
+        while not self._stopped:
             self._woken.clear()
             try:
                 if self._work_once():
                     continue
             except Exception as error:
-                if not self._stopped.is_set():
-                    warn_once(f"The worker cannot take jobs: {error}")
+                if not self._stopped:
+                    warn_once(f"The worker cannot take jobs: {error}", error)
             self._woken.wait(min(_IDLE_SECONDS, max(self._services.settings.retry_seconds, 0.01)))
 
     def _work_once(self) -> bool:
@@ -111,21 +115,26 @@ class Worker:
             forgettable = job.kind == "learn" and isinstance(error, LeaseLostError)
             if forgettable and not self._services.store.traces.find(job.subject_id):
                 self._services.store.drop_thread(job.thread_id)  # forgotten meanwhile, and checkpointed since
-            exiting = self._stopped.is_set() or not threading.main_thread().is_alive()
+            exiting = self._stopped or not threading.main_thread().is_alive()
             if exiting or isinstance(error, LeaseLostError | TokenCapError) or not isinstance(error, Exception):
                 jobs.release(job)
                 raise
             cause = self._services.redact.text(str(error) if isinstance(error, SkillgroveError) else repr(error))
             lasting = isinstance(error, InputError | SettingsError) or not getattr(error, "retryable", True)
-            again = job.attempts < settings.max_attempts and not lasting
-            jobs.end(job, "queued" if again else "failed", cause, wait=settings.retry_seconds * 3 ** (job.attempts - 1))
-            log.warning("The job %s %s: %s", job.id, "will be tried again" if again else "has failed", cause)
+            outage = isinstance(error, StoreError)
+            again = job.attempts < settings.max_attempts + _CRASHES * outage and not lasting
+            wait = min(settings.retry_seconds * 3 ** (job.attempts - 1), max(_LONGEST_WAIT, settings.retry_seconds))
+            jobs.end(job, "queued" if again else "failed", cause, wait=wait)
+            message = f"The job {job.id} {'will be tried again' if again else 'has failed'}: {cause}"
+            warn_once(message, error) if outage and again else log.warning(message)
             log.debug("Its traceback", exc_info=True)
             raise
         return result
 
     def _fenced(self, job: Job) -> dict[str, Any]:
         fence.set(partial(self._services.store.jobs.check_lease, job))
+        if job.kind == "curate":
+            self._services.store.traces.note_thread(job.thread_id, job.id)
         return self._run_job(job)
 
     def _finish(self, job: Job) -> None:

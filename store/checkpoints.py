@@ -1,40 +1,62 @@
-"""The graphs' checkpoints."""
+"""The graphs' checkpoints, in whichever database the library has."""
 
 import asyncio
-import sqlite3
-from collections.abc import AsyncIterator
-from pathlib import Path
+import builtins
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import CheckpointTuple
-from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 
-from skillgrove.store.database import configure, prepare_file
+from skillgrove.store.database import Database, fence
 
 
-class Checkpoints(SqliteSaver):
-    """SqliteSaver that also serves `ainvoke`, from a thread."""
+class Checkpoints(BaseCheckpointSaver[str]):
+    """LangGraph's own checkpointer does the work. This adds the lease's fence, `ainvoke`, and our errors."""
 
-    def __init__(self, path: Path) -> None:
-        prepare_file(path)
-        connection = sqlite3.connect(path, check_same_thread=False)
-        configure(connection)
-        super().__init__(connection)
+    def __init__(self, database: Database) -> None:
+        super().__init__()
+        self._database = database
 
-    def scrub(self) -> None:
-        with self.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def _call(self, method: str, *args: Any, **kwargs: Any) -> Any:
+        return self._database.with_saver(lambda saver: getattr(saver, method)(*args, **kwargs))
 
-    def close(self) -> None:
-        with self.lock:
-            self.conn.close()
+    def _write(self, method: str, *args: Any, **kwargs: Any) -> Any:
+        if check := fence.get():
+            with self._database.read() as sql:
+                check(sql)
+        return self._call(method, *args, **kwargs)
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        found: CheckpointTuple | None = self._call("get_tuple", _as_text(config))
+        return found
+
+    def list(self, config: RunnableConfig | None, **filters: Any) -> Iterator[CheckpointTuple]:
+        return iter(self._database.with_saver(lambda saver: [*saver.list(config and _as_text(config), **filters)]))
+
+    def put(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> RunnableConfig:
+        saved: RunnableConfig = self._write("put", _as_text(config), *args, **kwargs)
+        return saved
+
+    def put_writes(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> None:
+        self._write("put_writes", _as_text(config), *args, **kwargs)
+
+    def delete_thread(self, thread_id: str) -> None:
+        self._call("delete_thread", thread_id)
+
+    def get_next_version(self, current: str | None, channel: None) -> str:
+        return str(self._call("get_next_version", current, channel))
+
+    def thread_ids(self) -> builtins.list[str]:
+        query = "SELECT DISTINCT thread_id FROM checkpoints"
+        rows = self._database.with_saver(lambda saver: saver.conn.execute(query).fetchall())
+        return [row["thread_id"] if isinstance(row, dict) else row[0] for row in rows]
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return await asyncio.to_thread(self.get_tuple, config)
 
     async def alist(self, config: RunnableConfig | None, **filters: Any) -> AsyncIterator[CheckpointTuple]:
-        for found in await asyncio.to_thread(lambda: [*self.list(config, **filters)]):
+        for found in await asyncio.to_thread(lambda: self.list(config, **filters)):
             yield found
 
     async def aput(self, *args: Any, **kwargs: Any) -> RunnableConfig:
@@ -45,3 +67,9 @@ class Checkpoints(SqliteSaver):
 
     async def adelete_thread(self, thread_id: str) -> None:
         await asyncio.to_thread(self.delete_thread, thread_id)
+
+
+def _as_text(config: RunnableConfig) -> RunnableConfig:
+    """SQLite takes a number or a UUID for a thread's id, and Postgres does not."""
+    place = config["configurable"]
+    return {**config, "configurable": {**place, "thread_id": str(place["thread_id"])}}

@@ -1,128 +1,150 @@
-"""Connections, transactions and the format version."""
+"""Connections, transactions and the format version, as SQLite and Postgres share them."""
 
-import os
-import sqlite3
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from filelock import FileLock
-from sqlalchemy import ClauseElement, Connection, QueuePool, Table, create_engine, exc, inspect, make_url, text
-from sqlalchemy.dialects import sqlite
+from sqlalchemy import ClauseElement, Connection, Dialect, Engine, Table, exc, inspect, text
+from sqlalchemy.dialects import postgresql
 
-from skillgrove.domain.errors import SettingsError, StoreError
+from skillgrove.domain.errors import StoreError
+from skillgrove.domain.forks import Turnstile
 
 FORMAT = "0001"
-_PATIENCE_MS, _IMPATIENCE_MS = 60_000, 20
+PATIENCE_MS, IMPATIENCE_MS = 60_000, 20
+_MOST_SPARE = 4
+
+Result = TypeVar("Result")
 
 # While a job runs, each write first proves that its lease still holds.
 fence: ContextVar[Callable[[Connection], None] | None] = ContextVar("fence", default=None)
 
 
-def sqlite_path(url: str) -> Path:
-    try:
-        parsed = make_url(url)
-    except exc.ArgumentError:
-        parsed = None
-    if not parsed or parsed.get_backend_name() != "sqlite" or parsed.database in (None, "", ":memory:"):
-        raise SettingsError("The setting database must be a URL such as sqlite:///path/to/file.db.")
-    return Path(str(parsed.database)).expanduser().absolute()
-
-
-def prepare_file(path: Path) -> None:
-    """Make a SQLite file that only its owner can read, in which readers never wait for a writer."""
-    # Two processes that switch a new file to WAL at once can fail without waiting.
-    with FileLock(f"{path}.lock"):
-        if not path.exists():
-            path.touch(0o600)
-        with closing(sqlite3.connect(path, timeout=_PATIENCE_MS / 1000)) as connection:
-            connection.execute("PRAGMA journal_mode=WAL")
-
-
-def configure(connection: Any, patience_ms: int = _PATIENCE_MS) -> None:
-    for pragma in (f"busy_timeout={patience_ms}", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def upsert(table: Table) -> sqlite.Insert:
+def upsert(table: Table) -> postgresql.Insert:
     """An INSERT that takes ON CONFLICT, which SQLite and Postgres spell alike."""
-    return sqlite.insert(table)
+    return postgresql.insert(table)
 
 
 class Statement:
     """A statement that requests run, compiled once. SQLAlchemy's way to the driver costs ten times the query."""
 
     def __init__(self, statement: ClauseElement) -> None:
-        self.sql = str(statement.compile(dialect=sqlite.dialect(paramstyle="named")))
+        self.sql = cache(lambda dialect: str(statement.compile(dialect=dialect)))
 
 
-class Database:
-    """The SQL store. Nested `write` blocks of one thread share one transaction."""
+class Database(ABC):
+    """The SQL store. Writers take turns, and nested `write` blocks of one thread share one transaction."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
-        )
+    name: str  # for messages, so with no password
+    cure: str
+    _engine: Engine
+    _dialect: Dialect  # one with named parameters
+    _errors: type[Exception]  # the driver's
+
+    def __init__(self) -> None:
+        self.turnstile = Turnstile()
         self._open = threading.local()
-        self._spare: list[sqlite3.Connection] = []
-        self._pid = os.getpid()
-        with self._translated():
-            if not path.exists():
-                prepare_file(path)
+        self._spare: list[Any] = []
+        self._saver: Any = None
+        self._closed = False
+        self._saving = threading.RLock()
+        try:
             if self._format() != FORMAT:
                 self._migrate()
+        except StoreError:
+            self.close()
+            raise
 
-    def _connect(self, patience_ms: int = _PATIENCE_MS) -> sqlite3.Connection:
-        # The driver would begin transactions lazily, and a reader that later writes fails without waiting.
-        connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
-        configure(connection, patience_ms)
-        return connection
+    @abstractmethod
+    def _connect(self, *, patient: bool = True) -> Any:
+        """A driver's connection that begins no transaction by itself."""
 
-    def _in_this_process(self) -> None:
-        """Connections must not cross a fork. The parent's are kept from being closed, which would drop its locks."""
-        if self._pid != os.getpid():
-            self._pid, self._inherited, self._spare = os.getpid(), (self._engine.pool, self._spare), []
-            self._engine.dispose(close=False)
+    @abstractmethod
+    def _begin(self, driver: Any, *, patient: bool, alone: bool) -> None: ...
+
+    @abstractmethod
+    def _open_saver(self) -> Any: ...
+
+    @abstractmethod
+    def _preparing(self) -> AbstractContextManager[object]:
+        """Make all that must be there before the tables are."""
+
+    @abstractmethod
+    def snapshot(self) -> AbstractContextManager[Connection]:
+        """For reading everything as it was at one moment, without holding up writers."""
+
+    @abstractmethod
+    def integrity(self) -> str:
+        """The first fault found, or `ok`. It also proves that the database can be written."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Clear the places in which deleted rows would linger, as far as a client can."""
+
+    def _is_lost(self, driver: Any) -> bool:
+        """Whether the connection has ended, so that a new one may succeed."""
+        return False
+
+    def _a_turn(self) -> AbstractContextManager[object]:
+        """Bounds the connections that requests have open."""
+        return nullcontext()
 
     def run(self, statement: Statement, **values: object) -> list[Any]:
         """The statement's rows. Within `write` it joins the transaction; alone, it does not wait for a lock."""
-        self._in_this_process()
-        within = getattr(self._open, "connection", None)
+        sql = statement.sql(self._dialect)
         try:
-            try:
-                driver: Any = within.connection.driver_connection if within else self._spare.pop()
-            except IndexError:
-                driver = self._connect(_IMPATIENCE_MS)
-            try:
-                return list(driver.execute(statement.sql, values))
-            finally:
-                if not within:
-                    self._spare.append(driver)
-        except sqlite3.Error as error:
+            if within := getattr(self._open, "connection", None):
+                return _rows(within.connection.driver_connection, sql, values)
+            with self.turnstile, self._a_turn():
+                while True:
+                    driver, fresh = self._take()
+                    try:
+                        return _rows(driver, sql, values)
+                    except self._errors:
+                        if fresh or not self._is_lost(driver):
+                            raise
+                    finally:
+                        kept = len(self._spare) < _MOST_SPARE and not (self._closed or self._is_lost(driver))
+                        self._spare.append(driver) if kept else driver.close()
+        except self._errors as error:
             raise self._failure(error) from error
+
+    def _take(self) -> tuple[Any, bool]:
+        try:
+            return self._spare.pop(), False
+        except IndexError:
+            return self._connect(patient=False), True
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         if connection := getattr(self._open, "connection", None):
             yield connection
             return
-        self._in_this_process()
-        with self._translated(), self._engine.connect() as connection:
-            yield connection
+        with self.turnstile, self._translated(), self._engine.connect() as connection:
+            try:
+                yield connection
+            finally:
+                if self._closed:
+                    connection.invalidate()
 
     @contextmanager
-    def write(self, *, patient: bool = True) -> Iterator[Connection]:
-        """One transaction, with the write lock held throughout. Impatient, it fails if the lock is taken."""
+    def write(self, *, patient: bool = True, alone: bool = True) -> Iterator[Connection]:
+        """One transaction, with the write lock held throughout. Impatient, it fails if the lock is taken.
+
+        One that decides nothing by what it reads need not be `alone`, and on Postgres then takes no such lock.
+        """
         nested = getattr(self._open, "connection", None)
         with self.read() as connection:
             if nested:
                 yield connection
                 return
-            _begin(connection, patient)
+            connection.begin()  # tells SQLAlchemy that there is something to commit; the driver is told below
+            self._begin(connection.connection.driver_connection, patient=patient, alone=alone)
             self._open.connection = connection
             try:
                 if check := fence.get():
@@ -132,31 +154,47 @@ class Database:
             finally:
                 self._open.connection = None
 
-    def integrity(self) -> str:
-        """The first fault found, or `ok`. It also proves that the file can be written."""
-        with self.write() as connection:
-            return str(connection.exec_driver_sql("PRAGMA quick_check").scalar())
-
-    def scrub(self) -> None:
-        """Empty the write-ahead log, where deleted rows would linger."""
-        with self.read() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    def with_saver(self, use: Callable[[Any], Result]) -> Result:
+        """Call LangGraph's checkpointer for this database. All that it does can be repeated."""
+        with self.turnstile, self._saving, self._translated():
+            try:
+                if self._saver:
+                    try:
+                        return use(self._saver)
+                    except self._errors:
+                        if not self._is_lost(self._saver.conn):
+                            raise
+                self._saver = self._open_saver()
+                return use(self._saver)
+            finally:
+                if self._closed:
+                    self.disconnect()
 
     def close(self) -> None:
-        self._in_this_process()
+        """What is still under way, or comes later, keeps no connection open."""
+        self._closed = True
+        self.disconnect()
+
+    def disconnect(self) -> None:
+        """Close the connections that are not in use."""
         self._engine.dispose()
         while self._spare:
             self._spare.pop().close()
+        with self._saving:
+            if self._saver:
+                self._saver.conn.close()
+            self._saver = None
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
-        except (exc.DBAPIError, sqlite3.Error) as error:
+        except (exc.DBAPIError, exc.TimeoutError, self._errors) as error:
             raise self._failure(getattr(error, "orig", error)) from error
 
     def _failure(self, cause: BaseException) -> StoreError:
-        return StoreError(f"The store {self.path} failed: {cause}. Check the file, its disk and its permissions.")
+        # Postgres gives the values of the offending row on later lines.
+        return StoreError(f"The store {self.name} failed: {str(cause).partition(chr(10))[0]}. {self.cure}")
 
     def _format(self) -> str | None:
         with self.read() as connection:
@@ -168,26 +206,16 @@ class Database:
         from alembic import command, config  # slow to import, and seldom needed
 
         if (found := self._format()) and not (found.isdigit() and found <= FORMAT):
-            self.close()
-            raise StoreError(f"{self.path} was written by a newer skillgrove (format {found}). Upgrade to open it.")
+            raise StoreError(f"{self.name} was written by a newer skillgrove (format {found}). Upgrade to open it.")
         settings = config.Config()
         settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-        prepare_file(self.path)
-        with _migrating, self.write() as settings.attributes["connection"]:
+        with self._translated(), self._preparing(), _migrating, self.write() as settings.attributes["connection"]:
             command.upgrade(settings, FORMAT)
 
 
 _migrating = threading.Lock()  # Alembic keeps its context in a module
 
 
-def _begin(connection: Connection, patient: bool) -> None:
-    connection.begin()  # tells SQLAlchemy that there is something to commit; the driver is told below
-    driver: Any = connection.connection.driver_connection
-    if patient:
-        driver.execute("BEGIN IMMEDIATE")
-        return
-    driver.execute(f"PRAGMA busy_timeout={_IMPATIENCE_MS}")
-    try:
-        driver.execute("BEGIN IMMEDIATE")
-    finally:
-        driver.execute(f"PRAGMA busy_timeout={_PATIENCE_MS}")
+def _rows(driver: Any, sql: str, values: dict[str, object]) -> list[Any]:
+    cursor = driver.execute(sql, values)
+    return list(cursor) if cursor.description else []

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from skillgrove.domain.edits import Edit
 from skillgrove.domain.errors import ConflictError
@@ -13,6 +13,7 @@ from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import Skill
 from skillgrove.store.audit import Audit
 from skillgrove.store.database import Database
+from skillgrove.store.jobs import Jobs
 from skillgrove.store.lifecycle import Lifecycle
 from skillgrove.store.revisions import Head, Revisions
 from skillgrove.store.tables import (
@@ -74,6 +75,7 @@ class Erasure:
         if any_stale:
             with self._database.write() as sql:
                 sql.execute(results.delete().where(stale))
+        self._drop_leftovers(before)
         old = select(traces.c.id).where(traces.c.created_at < before).limit(_BATCH)
         while True:
             with self._database.read() as sql:
@@ -81,6 +83,20 @@ class Erasure:
                     return
             with self._database.write() as sql:
                 self._delete_traces(sql, ids)
+
+    def _drop_leftovers(self, before: float) -> None:
+        """The checkpoints of jobs whose process died just as they ended, and old rounds of the curator."""
+        ended = select(jobs.c.id).where(jobs.c.id == func.substr(threads.c.id, len("job-") + 1), Jobs.SPENT)
+        rounds = (jobs.c.status == "done") & (jobs.c.kind == "curate") & (jobs.c.created_at < before)
+        with self._database.read() as sql:
+            left = set(sql.scalars(select(threads.c.id).where(threads.c.id.startswith("job-"), ended.exists())))
+            any_rounds = sql.scalar(select(jobs.c.id).where(rounds).limit(1))
+        if left or any_rounds:
+            with self._database.write() as sql:
+                for thread_id in left:
+                    self._drop_thread(thread_id)
+                    sql.execute(threads.delete().where(threads.c.id == thread_id))
+                sql.execute(jobs.delete().where(rounds))
 
     def forget(self, *, trace_id: str | None, user_id: str | None, app: str | None, actor: str) -> int:
         """Delete a trace or a user's data, and all that rests only on it. Returns how many traces went."""
@@ -99,13 +115,10 @@ class Erasure:
             for head in self._read.heads(skills.c.scope.in_(scopes)):
                 self._delete_revisions(sql, head, self._read.history(Scope.from_key(head.scope), head.name))
             sql.execute(blobs.delete().where(blobs.c.digest.not_in(select(files.c.digest))))
+            sql.execute(skills.delete().where(skills.c.id.not_in(select(revisions.c.skill_id))))
+            sql.execute(library.update().values(epoch=library.c.epoch + 1))
             self._audit.append("forget", actor=actor, reason=f"{len(ids)} traces, and what rested on them")
             return len(ids)
-
-    def purge_empty(self) -> None:
-        """Drop the rows of skills that have no revision left. The index must have seen them go."""
-        with self._database.write() as sql:
-            sql.execute(skills.delete().where(skills.c.id.not_in(select(revisions.c.skill_id))))
 
     @staticmethod
     def _scopes_of(sql: Connection, user_id: str, app: str | None) -> Iterator[str]:

@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -41,6 +42,7 @@ class SkillsFolder:
     def __init__(self, root: Path, revisions: Revisions, read: Callable[[Path], Skill]) -> None:
         self.root, self._revisions, self._read = root, revisions, read
         self._cursor = root.with_name("skills.version")
+        self._written = root.with_name("skills.written")  # by name, the digest of what was put there
         self.lock = FileLock(f"{root}.lock")
 
     def sync(self, *, everything: bool = False) -> int:
@@ -54,13 +56,18 @@ class SkillsFolder:
             since = int(written[1]) if len(written) == 2 and written[0] == library and written[1].isdigit() else 0
             self.root.mkdir(0o700, exist_ok=True)
             heads = self._revisions.changed_since(since if since <= version else 0)
+            self._written.mkdir(0o700, exist_ok=True)
+            if not since:  # another machine may have erased skills
+                for name in {mark.name for mark in self._written.iterdir()} - {h.name for h in heads if not h.scope}:
+                    if self.is_ours(name):
+                        self.remove(name)
             if everything:
                 present = set(os.listdir(self.root))  # noqa: PTH208
                 absent = [skill.name for skill in self._revisions.active(SHARED) if skill.name not in present]
                 heads += [head for name in absent if (head := self._revisions.head(SHARED, name))]
             for head in {head.id: head for head in heads if not head.scope}.values():
                 self._bring_up_to_date(head)
-            if since != version:
+            if since != version or not since:
                 self._cursor.write_text(f"{library} {version}")
             for left_by_a_crash in self.root.parent.glob(f"{_SCRATCH}*"):
                 shutil.rmtree(left_by_a_crash, ignore_errors=True)
@@ -69,16 +76,33 @@ class SkillsFolder:
     def _bring_up_to_date(self, head: Head) -> None:
         target = self.root / head.name
         if target.exists() and not self._is_saved(target):
-            return
-        if active := self._revisions.find(head.active_id):
-            write_skill(self._revisions.whole(active), target, self.root.parent)
-        elif target.exists():
-            shutil.rmtree(target)
+            return None
+        if not (active := self._revisions.find(head.active_id)):
+            return self.remove(head.name)
+        skill = self._revisions.whole(active)
+        if not (target.exists() and self._mark(head.name) == skill.digest and self.is_ours(head.name)):
+            write_skill(skill, target, self.root.parent)
+            (self._written / head.name).write_text(skill.digest)
+        return None
+
+    def _mark(self, name: str) -> str | None:
+        return (self._written / name).read_text() if (self._written / name).exists() else None
+
+    def _digest(self, name: str) -> str:
+        return self._read(self.root / name).renamed(name).digest
+
+    def is_ours(self, name: str) -> bool:
+        """Whether the folder is as it was written here, even if the store no longer has that text."""
+        with suppress(InputError):
+            return self._digest(name) == self._mark(name)
+        return False
 
     def _is_saved(self, folder: Path) -> bool:
-        """Whether the folder equals a revision that is not waiting for a decision."""
+        """Whether the folder is untouched, or equals a revision that is not waiting for a decision."""
         try:
-            same = self._revisions.with_digest(SHARED, folder.name, self._read(folder).renamed(folder.name).digest)
+            if (digest := self._digest(folder.name)) == self._mark(folder.name):
+                return True
+            same = self._revisions.with_digest(SHARED, folder.name, digest)
         except InputError as error:
             warn_once(f"{folder} is left as it is, and is not served: {error}")
             return not any(folder.iterdir())
@@ -86,3 +110,4 @@ class SkillsFolder:
 
     def remove(self, name: str) -> None:
         shutil.rmtree(self.root / name, ignore_errors=True)
+        (self._written / name).unlink(missing_ok=True)

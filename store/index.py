@@ -2,8 +2,11 @@
 
 import logging
 import math
+import os
 import shutil
 import threading
+import time
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -12,8 +15,11 @@ import tantivy
 from filelock import FileLock, Timeout
 from tantivy import Filter, Occur, Query
 
+from skillgrove.domain.errors import StoreError
+from skillgrove.domain.forks import Turnstile
 from skillgrove.domain.matching import Hit
 from skillgrove.domain.scope import Scope
+from skillgrove.domain.warnings import warn_once
 from skillgrove.domain.words import STOP_WORDS, clip, spaced
 from skillgrove.store.revisions import Head, Revisions
 
@@ -21,6 +27,8 @@ _WEIGHTS = {"head": 0.5, "text": 1.0}
 _QUERY_CHARS = 8_000
 _QUERY_TERMS = 48
 _BATCH = 500
+_MOST_INLINE = 200  # changes that a request takes in by itself
+_CHECK_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
@@ -62,19 +70,68 @@ def _clauses(term: str) -> list[tuple[Occur, Query]]:
 
 
 class SearchIndex:
-    def __init__(self, folder: Path, revisions: Revisions) -> None:
-        self._folder, self._revisions = folder, revisions
+    def __init__(self, folder: Path, revisions: Revisions, turnstile: Turnstile) -> None:
+        self._folder, self._revisions, self._turnstile = folder, revisions, turnstile
         self._writing = FileLock(f"{folder}.lock")
         self._opening = threading.Lock()
         self._searcher: tantivy.Searcher | None = None
         self._version: tuple[str, int] = ("", 0)
+        self._mapped: dict[str, tuple[int, int]] = {}  # the searcher's files, the largest first
+        self._checked = 0.0
+        self._behind: threading.Thread | None = None
 
     def search(self, text: str, scope: Scope, k: int, version: tuple[str, int], *, wait: bool) -> list[Hit]:
-        """The best `k` names. Without `wait`, an index that another process is writing is used as it stands."""
-        if self._version != version:
-            self.sync(wait=wait)
-        if not (searcher := self._searcher):
-            return []
+        """The best `k` names. Without `wait`, an index that is far behind or being written is used as it stands."""
+        if self._was_written_to():
+            self._damaged("a file was overwritten", wait)
+        elif self._version != version:
+            self._catch_up(version, wait)
+        try:
+            return self._search(searcher, text, scope, k) if (searcher := self._searcher) else []
+        except BaseException as error:
+            if not _is_damage(error):
+                raise
+            self._damaged(error, wait)
+            return self._search(searcher, text, scope, k) if (searcher := self._searcher) else []
+
+    def _was_written_to(self) -> bool:
+        """tantivy never changes a file that it has mapped. Reading one that was cut short would kill the process."""
+        files: Iterable[tuple[str, tuple[int, int]]] = self._mapped.items()
+        if time.monotonic() - self._checked > _CHECK_SECONDS:
+            self._checked = time.monotonic()
+        else:
+            files = islice(files, 1)
+        return any(_stamp(path) not in (stamp, None) for path, stamp in files)  # a deleted file stays mapped
+
+    def _damaged(self, cause: object, wait: bool) -> None:
+        warn_once(f"The search index {self._folder} is damaged ({cause}), and is built anew.")
+        self._searcher, self._version, self._mapped = None, ("", 0), {}
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._catch_up(self._revisions.version(), wait)
+
+    def _catch_up(self, version: tuple[str, int], wait: bool) -> None:
+        """A request does only as much of the work as does not grow with the library."""
+        if not wait and self._behind and self._behind.is_alive():
+            return
+        library, indexed = self._adopt()
+        if (library, indexed) == version:
+            return
+        since = indexed if library == version[0] and indexed < version[1] else 0
+        if wait:
+            self.sync()
+        elif len(self._revisions.changed_since(since, _MOST_INLINE + 1)) <= _MOST_INLINE:
+            self._try_to_sync()
+        else:
+            self._behind = threading.Thread(target=self._try_to_sync, name="skillgrove-index", daemon=True)
+            self._behind.start()
+
+    def _try_to_sync(self) -> None:
+        try:
+            self.sync(wait=False)
+        except StoreError as error:
+            warn_once(f"The search index is behind. {error}", error)
+
+    def _search(self, searcher: tantivy.Searcher, text: str, scope: Scope, k: int) -> list[Hit]:
         total = max(searcher.num_docs - 1, 1)
         terms = set(_analyzer.analyze(spaced(clip(text, _QUERY_CHARS))))
         counts = {term: searcher.doc_freq("text", term) for term in terms}
@@ -99,14 +156,14 @@ class SearchIndex:
             hits.setdefault(name, Hit(name, score / whole, named, int(chars)))
         return list(islice(hits.values(), k))
 
-    def sync(self, *, wait: bool = True, rebuild: bool = False) -> None:
+    def sync(self, *, wait: bool = True) -> None:
         """Catch up with the store. A missing or damaged index is built anew."""
-        if not rebuild and self._adopt() == self._revisions.version():
+        if self._adopt() == self._revisions.version():
             return
         try:
-            with self._writing.acquire(timeout=-1 if wait else 0):
+            with self._turnstile, self._writing.acquire(timeout=-1 if wait else 0):
                 (library, indexed), (current, version) = self._adopt(), self._revisions.version()
-                if rebuild or library != current or indexed > version:
+                if library != current or indexed > version:
                     shutil.rmtree(self._folder, ignore_errors=True)
                     indexed = 0
                 elif indexed == version:
@@ -115,17 +172,23 @@ class SearchIndex:
                 self._adopt()
         except Timeout:
             log.debug("Another process is updating the index")
+        except (OSError, ValueError) as error:
+            raise StoreError(f"The search index {self._folder} cannot be written: {error}. Check its disk.") from error
 
     def _adopt(self) -> tuple[str, int]:
         """Search what is on disk from now on, and say which version that is."""
-        with self._opening:
+        with self._turnstile, self._opening:
             try:
                 index = tantivy.Index.open(str(self._folder))
                 index.config_reader("manual")
                 searcher = index.searcher()
                 marker = searcher.doc(searcher.search(_term("id", _MARKER), 1).hits[0][1])
                 library, version = marker["about"][0].decode().split()
-            except (ValueError, OSError, IndexError):
+                stamps = ((str(path), _stamp(str(path))) for path in self._folder.glob("[0-9a-f]" * 32 + ".*"))
+                self._mapped = dict(sorted(((p, s) for p, s in stamps if s), key=lambda file: file[1], reverse=True))
+            except BaseException as error:
+                if not _is_damage(error):
+                    raise
                 return "", 0
             self._searcher, self._version = searcher, (library, int(version))
             return self._version
@@ -148,6 +211,19 @@ class SearchIndex:
             writer.commit()
         finally:
             writer.wait_merging_threads()
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116  (on every request, and a Path is slower)
+    except FileNotFoundError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def _is_damage(error: BaseException) -> bool:
+    """A panic in tantivy is no Exception."""
+    return isinstance(error, ValueError | OSError | IndexError) or type(error).__name__ == "PanicException"
 
 
 def _rarity(count: int, total: int) -> float:

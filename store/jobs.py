@@ -1,13 +1,15 @@
 """The job table. A worker holds a job by a lease, which lapses unless it is renewed."""
 
+import builtins
 import os
 import socket
 import time
 import uuid
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select, true
 
 from skillgrove.domain.errors import ConflictError, LeaseLostError, NotFoundError
 from skillgrove.domain.records import Job, JobStatus
@@ -19,6 +21,8 @@ _ENQUEUE = upsert(jobs).on_conflict_do_nothing().returning(jobs.c.id)
 
 
 class Jobs:
+    SPENT = (jobs.c.status == "done") & jobs.c.kind.in_(["learn", "curate"])  # their checkpoints are of no more use
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -27,23 +31,24 @@ class Jobs:
         now = time.time()
         row = {"id": job_id, "kind": kind, "subject_id": subject_id, "created_at": now, "due_at": now}
         with self._database.write() as sql:
-            return bool(sql.execute(_ENQUEUE, {**row, "status": "queued", "attempts": 0, "priority": priority}).first())
+            return bool(
+                sql.execute(
+                    _ENQUEUE, {**row, "status": "queued", "attempts": 0, "priority": priority, "hand_at": 0}
+                ).first()
+            )
 
     def claim(self, kind: str, seconds: float, job_id: str | None = None) -> Job | None:
         """Take a job that is due, or whose worker has gone silent. A named job is taken ahead of its time."""
         due = jobs.c.due_at <= time.time()
-        which = (jobs.c.id == job_id) & (due | (jobs.c.status == "queued")) if job_id else due
-        query = (
-            select(jobs.c.id)
-            .where(_OPEN, jobs.c.kind == kind, which)
-            .order_by(jobs.c.priority, jobs.c.created_at)
-            .limit(1)
-        )
+        lapsed, queued = (jobs.c.status == "running") & due, (jobs.c.status == "queued") & (true() if job_id else due)
+        first = select(jobs.c.id).where(jobs.c.id == job_id if job_id else true(), jobs.c.kind == kind)
+        first = first.order_by(jobs.c.priority, jobs.c.created_at).limit(1)
         with self._database.read() as sql:
-            if not sql.scalar(query):
-                return None
+            query = next((query for query in map(first.where, (lapsed, queued)) if sql.scalar(query)), None)
+        if query is None:
+            return None
         lease = f"{_machine()} {os.getpid()} {uuid.uuid4().hex}"
-        claimed = jobs.update().where(jobs.c.id == query.with_for_update(skip_locked=True).scalar_subquery())
+        claimed = jobs.update().where(jobs.c.id == query.scalar_subquery())
         claimed = claimed.values(
             status="running", lease=lease, due_at=time.time() + seconds, attempts=jobs.c.attempts + 1
         )
@@ -74,11 +79,11 @@ class Jobs:
 
     def reopen(self, job_id: str) -> None:
         """Queue a job again, however it ended."""
-        self._set((jobs.c.id == job_id) & ~_OPEN, status="queued", attempts=0, due_at=time.time())
+        self._set((jobs.c.id == job_id) & ~_OPEN, status="queued", attempts=0, due_at=time.time(), hand_at=0)
 
     def retry(self, job_id: str) -> Job:
         ended = (jobs.c.id == job_id) & jobs.c.status.in_(["failed", "cancelled"])
-        if not self._set(ended, status="queued", attempts=0, due_at=time.time()):
+        if not self._set(ended, status="queued", attempts=0, due_at=time.time(), hand_at=0):
             raise ConflictError(f"The job is {self.get(job_id).status}. Only a failed or cancelled one can be retried.")
         return self.get(job_id)
 
@@ -86,6 +91,33 @@ class Jobs:
         if not self._set((jobs.c.id == job_id) & _OPEN, status="cancelled", lease=None):
             raise ConflictError(f"The job is {self.get(job_id).status} already.")
         return self.get(job_id)
+
+    def outbox(self, limit: int) -> builtins.list[tuple[Job, float]]:
+        """The jobs that no worker holds, and that Temporal is due to be offered, each with its mark."""
+        now = time.time()
+        free = (jobs.c.status == "queued") | (jobs.c.due_at <= now)
+        with self._database.read() as sql:
+            rows = sql.execute(select(jobs).where(_OPEN, jobs.c.hand_at <= now, free).limit(limit))
+            return [(Job(**row._mapping), row.hand_at) for row in rows]
+
+    def handed(self, marks: Sequence[tuple[str, float]], seconds: float) -> None:
+        """If still open after so many seconds, each is offered again, in case Temporal has lost it."""
+        for mark in {mark for _, mark in marks}:
+            ids = [job_id for job_id, own in marks if own == mark]
+            self._set(jobs.c.id.in_(ids) & (jobs.c.hand_at == mark), hand_at=time.time() + seconds)
+
+    def take_cancellations(self) -> builtins.list[str]:
+        """The cancelled jobs that Temporal has, and has not been told of."""
+        untold = (jobs.c.status == "cancelled") & (jobs.c.hand_at > 0)
+        with self._database.read() as sql:
+            ids = [*sql.scalars(select(jobs.c.id).where(untold).limit(100))]
+        if ids:
+            self._set(untold & jobs.c.id.in_(ids), hand_at=0)
+        return ids
+
+    def cancel_if_handed(self, job_id: str) -> None:
+        """For a cancellation that was made in Temporal. A job that has been queued again since is left alone."""
+        self._set((jobs.c.id == job_id) & _OPEN & (jobs.c.hand_at > 0), status="cancelled", lease=None, hand_at=0)
 
     def get(self, job_id: str) -> Job:
         with self._database.read() as sql:

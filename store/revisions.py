@@ -19,7 +19,7 @@ from skillgrove.store.tables import blobs, files, library, revisions, skills
 
 PINNED = "pinned"  # in place of a revision's id
 
-_VERSION = Statement(select(library.c.id, library.c.version))
+_VERSION = Statement(select(library.c.id, library.c.epoch, library.c.version))
 _JOINED = select(revisions, skills.c.name, skills.c.scope).join_from(revisions, skills)
 _ACTIVE = select(skills.c.name, skills.c.description, skills.c.scope, skills.c.active_id).where(
     skills.c.active_id.is_not(None)
@@ -96,8 +96,12 @@ class Revisions:
             return sql.execute(query, values).all()
 
     def version(self) -> tuple[str, int]:
-        """The library's id, and a number that grows whenever what is served changes."""
-        return tuple(self._database.run(_VERSION)[0])
+        """The library's id and epoch, and a number that grows whenever what is served changes."""
+        library_id, epoch, number = self._database.run(_VERSION)[0]
+        return f"{library_id}-{epoch}", number
+
+    def library_id(self) -> str:
+        return str(self._database.run(_VERSION)[0][0])
 
     def head(self, scope: Scope, name: str) -> Head | None:
         return next((Head(*row) for row in self._rows(_HEAD, id=skill_id(scope, name))), None)
@@ -231,7 +235,7 @@ class Revisions:
     def get(self, id_or_prefix: str) -> Revision:
         """By its id, or by four or more characters that only its id starts with."""
         prefix = id_or_prefix.strip().lower()
-        found = list(self._where(revisions.c.id.between(prefix, f"{prefix}~"))) if len(prefix) >= 4 else []
+        found = list(self._where(revisions.c.id.between(prefix, f"{prefix}g"))) if len(prefix) >= 4 else []
         if len(found) != 1:
             problem = "Several revisions start with" if found else "There is no revision"
             raise NotFoundError(f"{problem} {id_or_prefix!r}. `skillgrove pending` and `skills history` give ids.")

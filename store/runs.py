@@ -70,7 +70,7 @@ class Runs:
         return next(iter(self._where(runs.c.id == run_id)), None)
 
     def get(self, id_or_prefix: str) -> Run:
-        found = self._where(runs.c.id.between(id_or_prefix, f"{id_or_prefix}~"), limit=2)
+        found = self._where(runs.c.id.between(id_or_prefix, f"{id_or_prefix}g"), limit=2)
         if len(found) != 1:
             raise NotFoundError(f"There is no run {id_or_prefix!r}. `skillgrove runs list` shows them.")
         return found[0]

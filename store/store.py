@@ -1,17 +1,18 @@
 """One home: its database, and all that is derived from it."""
 
-import logging
 import os
 import shutil
-import threading
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from skillgrove.domain.errors import StoreError
+from skillgrove.domain.settings import Settings
 from skillgrove.domain.skill import Skill
+from skillgrove.domain.warnings import warn_once
 from skillgrove.store.audit import Audit
-from skillgrove.store.database import Database
 from skillgrove.store.erasure import Erasure
 from skillgrove.store.folder import SkillsFolder
 from skillgrove.store.index import SearchIndex
@@ -19,6 +20,7 @@ from skillgrove.store.jobs import Jobs
 from skillgrove.store.kinds import Kinds
 from skillgrove.store.ledger import Ledger
 from skillgrove.store.lifecycle import Lifecycle
+from skillgrove.store.location import Location
 from skillgrove.store.revisions import Revisions
 from skillgrove.store.runs import Runs
 from skillgrove.store.spend import Spend
@@ -33,16 +35,18 @@ if TYPE_CHECKING:
 
 _OWN_FILES = "/{}*\n/checkpoints.db*\n/skillgrove.home\n/index/\n/index.lock\n/runs/\n/builds/\n/skills/\n/skills.*\n"
 
-log = logging.getLogger(__name__)
-
 
 class Store:
     """`read_skill` reads a skill's folder, for telling whether a person has edited one."""
 
-    def __init__(self, home: Path, database: Path, read_skill: Callable[[Path], Skill]) -> None:
-        self.home = home
-        _make_home(home, database)
-        self.database = Database(database)
+    def __init__(self, settings: Settings, read_skill: Callable[[Path], Skill]) -> None:
+        self.home, location = settings.home, Location.of(settings.database, settings.home)
+        _make_home(self.home, location.file)
+        self.database = location.open(self.home, settings.lease_seconds)
+        self.builds = settings.builds or self.home / "builds"
+        # A home that cannot be written is still served, from an index that is made elsewhere.
+        self._scratch = None if os.access(self.home, os.W_OK) else TemporaryDirectory(prefix="skillgrove-")
+        derived = Path(self._scratch.name) if self._scratch else self.home
         self.audit = Audit(self.database)
         self.revisions = Revisions(self.database)
         self.lifecycle = Lifecycle(self.database, self.revisions, self.audit)
@@ -56,8 +60,8 @@ class Store:
         self.runs = Runs(self.database)
         self.tasks = Tasks(self.database)
         self.jobs = Jobs(self.database)
-        self.index = SearchIndex(home / "index", self.revisions)
-        self.folder = SkillsFolder(home / "skills", self.revisions, read_skill)
+        self.index = SearchIndex(derived / "index", self.revisions, self.database.turnstile)
+        self.folder = SkillsFolder(derived / "skills", self.revisions, read_skill)
         self.erasure = Erasure(
             self.database,
             self.revisions,
@@ -67,65 +71,58 @@ class Store:
             self.folder.remove,
             self._drop_build,
         )
-        self._checkpoints: dict[int, Checkpoints] = {}  # by process: a connection must not cross a fork
-        self._opening = threading.Lock()
 
-    @property
+    @cached_property
     def checkpoints(self) -> "Checkpoints":
         from skillgrove.store.checkpoints import Checkpoints  # imports LangGraph, which the CLI seldom needs
 
-        with self._opening:
-            if os.getpid() not in self._checkpoints:
-                self._checkpoints[os.getpid()] = Checkpoints(self.home / "checkpoints.db")
-            return self._checkpoints[os.getpid()]
+        return Checkpoints(self.database)
 
     def drop_thread(self, thread_id: str) -> None:
         self.checkpoints.delete_thread(thread_id)
 
     def _drop_build(self, run_id: str) -> None:
-        shutil.rmtree(self.home / "builds" / run_id, ignore_errors=True)
+        shutil.rmtree(self.builds / run_id, ignore_errors=True)
 
     def derive(self) -> None:
         """Bring the index and the folder up to date. The change itself is stored, so a failure only warns."""
         for derived in (self.index, self.folder):
             try:
                 derived.sync()
-            except (OSError, ValueError) as error:
-                log.warning("Could not update %s, and will try again: %s", type(derived).__name__, error)
+            except (OSError, StoreError) as error:
+                warn_once(f"The index or the skills folder is behind, and will be tried again: {error}", error)
 
     def forget(self, *, trace_id: str | None, user_id: str | None, app: str | None, actor: str) -> int:
         """Erase from the tables, and from every file in which deleted bytes could linger."""
         with self.folder.lock:
             count = self.erasure.forget(trace_id=trace_id, user_id=user_id, app=app, actor=actor)
             self.folder.sync()
-        self.index.sync(rebuild=True)
-        self.erasure.purge_empty()
+        self.index.sync()
         self.database.scrub()
-        self.checkpoints.scrub()
         return count
 
     def close(self) -> None:
         self.database.close()
-        with self._opening:
-            if checkpoints := self._checkpoints.pop(os.getpid(), None):
-                checkpoints.close()
+        if self._scratch:
+            self._scratch.cleanup()
 
 
-def _make_home(home: Path, database: Path) -> None:
+def _make_home(home: Path, database: Path | None) -> None:
     """A folder that holds other things, such as a project's root, keeps its permissions. Our files are private."""
-    mark = home / "skillgrove.home"
+    mark, own = home / "skillgrove.home", database.name if database else "skillgrove.db"
     try:
         if not mark.exists():
             home.mkdir(0o700, parents=True, exist_ok=True)
-            names = {path.name for path in home.iterdir() if not path.name.startswith(database.name)}
+            names = {path.name for path in home.iterdir() if not path.name.startswith(own)}
             if not names:
                 home.chmod(0o700)
             elif names & {"skills", "index"} and not mark.exists():
                 raise StoreError(f"{home} has a `skills` or `index` of its own. Choose an empty folder as home.")
             if ".gitignore" not in names:
-                (home / ".gitignore").write_text(_OWN_FILES.format(database.name) if names else "*\n")
+                (home / ".gitignore").write_text(_OWN_FILES.format(own) if names else "*\n")
             mark.touch()
-        database.parent.mkdir(0o700, parents=True, exist_ok=True)
+        if database:
+            database.parent.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise StoreError(
             f"The home {home} cannot be made: {error.strerror}. Choose a folder that you can write."

@@ -10,6 +10,9 @@ library = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("version", Integer, nullable=False),
+    Column(
+        "epoch", Integer, nullable=False, doc="It grows when data is erased, and all that is derived is then made anew."
+    ),
     Column("retention_days", Double, doc="As it was last set, so that a process that sets none deletes nothing early."),
     Column("curated_at", Double, nullable=False),
     Column("curated_version", Integer, nullable=False, doc="Skills up to this version have been checked for twins."),
@@ -260,5 +263,7 @@ jobs = Table(
     Column("due_at", Double, nullable=False, doc="When it may be claimed: after its backoff, or its lease."),
     Column("lease", Text),
     Column("error", Text),
-    Index("ix_jobs_status_due_at", "status", "due_at"),
+    Column("hand_at", Double, nullable=False, doc="When Temporal is next offered it. 0 until it has been taken."),
+    Index("ix_jobs_next", "status", "kind", "priority", "created_at"),
+    Index("ix_jobs_outbox", "status", "hand_at"),
 )

@@ -46,7 +46,7 @@ class Tasks:
     def find(self, name_or_id: str) -> TaskRow | None:
         """By its id, by its name (the latest that has it), or by four or more characters that its id starts with."""
         named = self._where((tasks.c.id == name_or_id) | (tasks.c.name == name_or_id), limit=1)
-        found = named or (self._where(tasks.c.id.between(name_or_id, f"{name_or_id}~")) if len(name_or_id) > 3 else [])
+        found = named or (self._where(tasks.c.id.between(name_or_id, f"{name_or_id}g")) if len(name_or_id) > 3 else [])
         return found[0] if len(found) == 1 else None
 
     def get(self, name_or_id: str) -> TaskRow:

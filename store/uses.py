@@ -40,8 +40,8 @@ class Uses:
         """Count the runs that are new, or newly scored. Returns the revisions that they bear on."""
         touched: set[str] = set()
         while self._rows(_DUE.limit(1)):
-            with self._database.write() as sql:
-                due = sql.execute(_DUE.with_for_update()).all()
+            with self._database.write(alone=False) as sql:
+                due = sql.execute(_DUE.with_for_update(skip_locked=True)).all()
                 if counted := list(self._uses_of(due)):
                     sql.execute(_COUNT, counted)
                 if scores := [{"trace": row.id, "reported": row.score} for row in due if row.score is not None]:

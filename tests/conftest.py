@@ -1,10 +1,13 @@
+import multiprocessing
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from skillgrove import Grove
 from skillgrove.domain import warnings
+from tests.servers import Postgres
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -12,14 +15,32 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+SLOW_IMPORTS = [f"skillgrove.{name}" for name in ("workflows", "middleware", "fleet", "testing", "store.postgres")]
+SLOW_IMPORTS += ["alembic.command", "scipy.stats", "langgraph.checkpoint.postgres", "tests.faults.workloads"]
+ON_POSTGRES = os.environ.get("STORE") == "postgres"
+
+
+def pytest_runtest_setup(item):
+    if ON_POSTGRES and item.get_closest_marker("sqlite"):
+        pytest.skip("It is about SQLite's files.")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
 @pytest.fixture(autouse=True)
-def _apart_from_the_machine(tmp_path, monkeypatch):
+def _apart_from_the_machine(tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith(("SKILLGROVE_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")):
+        if name.startswith(("SKILLGROVE_", "OPENAI_", "TEMPORAL_", "LANGSMITH_", "LANGCHAIN_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("LANGGRAPH_STRICT_MSGPACK", "true")
-    warnings._warn.cache_clear()
+    if ON_POSTGRES:
+        monkeypatch.setenv("SKILLGROVE_DATABASE", request.getfixturevalue("postgres").empty_database())
+    warnings._last_said.cache_clear()
 
 
 @pytest.fixture
@@ -44,3 +65,21 @@ def open_grove(home):
 @pytest.fixture
 def grove(open_grove):
     return open_grove()
+
+
+@pytest.fixture
+def spawn(monkeypatch):
+    """Starts a process, forked from one warm interpreter. Those that are left are killed after the test."""
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
+    context, started = multiprocessing.get_context("forkserver"), []
+    context.set_forkserver_preload(SLOW_IMPORTS)
+
+    def start(target, *args):
+        started.append(context.Process(target=target, args=args))
+        started[-1].start()
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.join()

@@ -3,7 +3,7 @@
 import json
 import threading
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -20,8 +20,8 @@ def completion(content=None, finish="stop", **message):
     }
 
 
-def failure(status, message, code=None):
-    return status, {"error": {"message": message, "type": "invalid_request_error", "code": code}}
+def failure(status, message, code=None, **headers):
+    return status, {"error": {"message": message, "type": "invalid_request_error", "code": code}}, headers
 
 
 def warehouse_model(request):
@@ -80,11 +80,14 @@ def model_server(*replies):
         def do_POST(self):
             requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
             reply = replies[min(len(requests), len(replies)) - 1]
-            status, body = reply(requests[-1]) if callable(reply) else reply
+            status, body, *headers = reply(requests[-1]) if callable(reply) else reply
             self.send_response(status)
             self.send_header("content-type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
+            for name, value in dict(*headers).items():
+                self.send_header(name.replace("_", "-"), value)
+            with suppress(ConnectionError):  # the client has given up
+                self.end_headers()
+                self.wfile.write(json.dumps(body).encode())
 
         def log_message(self, *args):
             pass

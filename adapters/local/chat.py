@@ -23,6 +23,7 @@ from skillgrove.adapters.local.dialect import (
     ANSWER_SCHEMA,
     Function,
     attempts_a_call,
+    bounded,
     call_schema,
     plain_messages,
     read_answer,
@@ -91,7 +92,7 @@ class ChatLocal(BaseChatModel):
     ) -> Runnable[LanguageModelInput, Any]:
         if include_raw:
             return super().with_structured_output(schema, include_raw=True)
-        bound = self.bind(schema=convert_to_json_schema(schema))
+        bound = self.bind(schema=bounded(convert_to_json_schema(schema)))
         if isinstance(schema, type) and issubclass(schema, BaseModel):
             return bound | PydanticOutputParser(pydantic_object=schema)
         return bound | JsonOutputParser()

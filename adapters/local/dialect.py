@@ -14,6 +14,8 @@ from langchain_core.utils.json import parse_partial_json
 CALL_TAG = "<tool_call>"
 ANSWER_SCHEMA = {"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]}
 
+_MOST_SENTENCES = 5
+
 Function = dict[str, Any]
 
 _TOOLS = """You can call these tools:
@@ -66,6 +68,14 @@ def call_schema(functions: Sequence[Function]) -> dict[str, Any]:
             for function in functions
         ]
     }
+
+
+def bounded(schema: Any) -> Any:
+    """A small model would go on with a list of sentences until it is cut off."""
+    if not isinstance(schema, dict):
+        return schema
+    limit = {"maxItems": _MOST_SENTENCES} if schema.get("items") == {"type": "string"} else {}
+    return limit | {key: bounded(value) for key, value in schema.items()}
 
 
 def attempts_a_call(text: str) -> bool:

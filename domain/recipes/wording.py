@@ -33,9 +33,9 @@ def _field(path: str) -> str:
 
 
 def offer(name: str, recipe: Recipe) -> str:
-    """What an agent that can run the recipe is told."""
+    """What an agent that can run the recipe is told. Told its tools as well, a small model calls those."""
     call = json.dumps({"name": name, "inputs": {each: f"<{each}>" for each in recipe.inputs}})
-    return f"Call {RECIPE_TOOL} with {call}. That one call gives the results of {', '.join(_tools(recipe))}."
+    return f"Call {RECIPE_TOOL} with {call}. That one call does all the look-ups."
 
 
 def with_offer(skill: Skill, recipe: Recipe) -> str:

@@ -16,6 +16,7 @@ from langchain_core.runnables.config import ensure_config, merge_configs, var_ch
 
 from skillgrove.adapters.deadline import OverdueError, within
 from skillgrove.adapters.executor_tools import ASK, executor_tools
+from skillgrove.adapters.structured import is_passing
 from skillgrove.adapters.watch import Watch
 from skillgrove.domain.build.report import Attempt
 from skillgrove.domain.build.task import paths_in
@@ -100,7 +101,7 @@ class _Executor:
         self._site, self._role, services = site, role, site.services
         self._watch = Watch(None, after=self._after)
         retry: Any = ModelRetryMiddleware(
-            retry_on=_is_passing, on_failure="error", initial_delay=services.settings.retry_seconds / 4
+            retry_on=_may_pass, on_failure="error", initial_delay=services.settings.retry_seconds / 4
         )
         # With nothing to load, skill_load would only lure a small model from its work.
         serving = [services.serving()] if services.store.revisions.few(site.order.scope, 0) is None else []
@@ -136,7 +137,7 @@ class _Executor:
             raise
         except Exception as error:
             cause = site.services.redact.text(f"{type(error).__name__}: {clip(str(error), 400)}")
-            raise ModelCallError(f"The executor's model failed with {cause}", retryable=_is_passing(error)) from error
+            raise ModelCallError(f"The executor's model failed with {cause}", retryable=_may_pass(error)) from error
         return [*messages, *self._watch.since_last_turn()]
 
     def _limited(
@@ -158,5 +159,5 @@ class _OutOfStepsError(SkillgroveError):
     pass
 
 
-def _is_passing(error: Exception) -> bool:
-    return not isinstance(error, SkillgroveError | ContextOverflowError) and getattr(error, "is_retryable", True)
+def _may_pass(error: Exception) -> bool:
+    return not isinstance(error, SkillgroveError | ContextOverflowError) and is_passing(error)

@@ -1,8 +1,10 @@
 """Begin a build: take a private copy, and see whether there is anything to do."""
 
+from pathlib import Path
+
 from skillgrove.adapters.run_context import run_context
 from skillgrove.domain.build.order import Order
-from skillgrove.domain.errors import InputError, UnusableReplyError
+from skillgrove.domain.errors import InputError, SettingsError, UnusableReplyError
 from skillgrove.domain.ids import derive_id
 from skillgrove.nodes.build.audit import veto
 from skillgrove.nodes.build.orders import read_orders, refuse_unworkable
@@ -17,10 +19,12 @@ def prepare(state: BuildState, services: Services) -> BuildState:
     context, store = run_context(), services.store
     task_id, order = store.tasks.of_thread(context.thread_id) or (derive_id(context.task_id), _ordered(state, services))
     refuse_unworkable(services, order, services.live.get(task_id, {}))
+    if not Path(order.workspace).is_dir():
+        raise SettingsError(f"This machine has no {order.workspace}. Mount the workspace at that path on every worker.")
     store.runs.begin(task_id, "build", order.task.goal, order.scope, context.thread_id or task_id)
     store.runs.keep(task_id, "order", order.model_dump(mode="json"))
     site = Site({"task_id": task_id}, services)
-    limits = f"{order.options.tokens:,} tokens, {order.options.seconds:,g} s"
+    limits = f"{order.options.tokens:,} tokens, {order.options.seconds:,.12g} s"
     tell(f"Building for {site.place}. Sandbox: {site.sandbox.kind}. Limits: {limits}.")
     site.git.create()
     site.git.unlock()
@@ -58,6 +62,7 @@ def _ordered(state: BuildState, services: Services) -> Order:
     orders = read_orders(services, state["goal"], state.get("workspace"), run_context().scope, given)
     if len(orders) > 1 or orders[0].task.depends_on:
         raise InputError("The graph builds one task that depends on none. Queue others with `skillgrove tasks add`.")
+    Path(orders[0].workspace).mkdir(exist_ok=True)
     return orders[0]
 
 

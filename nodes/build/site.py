@@ -6,6 +6,8 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from langchain_core.tools import ToolException
+
 from skillgrove.adapters.executor_tools import inside
 from skillgrove.adapters.sandbox.backends import Sandbox, choose_sandbox
 from skillgrove.adapters.user_folder import UserFolder
@@ -33,9 +35,9 @@ class Site:
         self.state, self.services, self.id = state, services, state["task_id"]
         self.order = Order.model_validate(services.store.runs.value(self.id, "order"))
         self.task, self.options, self.place = self.order.task, self.order.options, Path(self.order.workspace)
-        self.copy = Workspace(services.store.home / "builds" / self.id)
+        self.copy = Workspace(services.store.builds / self.id)
         self.git, self.room = self.copy.git, services.settings.review_chars
-        self.folder = UserFolder(self.place, self.git, services.store.home)
+        self.folder = UserFolder(self.place, self.git, services.store.home, services.store.builds)
         self.journal = Journal(services, self.id, Budget(0, self.options.tokens, self.options.seconds), 1, self.model)
 
     def model(self, role: str) -> "BaseChatModel":
@@ -118,7 +120,7 @@ class Site:
 
     def read(self, path: str) -> str | None:
         """A text file of the private copy."""
-        with suppress(Exception):
+        with suppress(ToolException, OSError, ValueError):
             data = inside(self.copy.folder, self.place, path).read_bytes()
             return None if b"\0" in data else data.decode(errors="replace")
         return None
@@ -156,7 +158,7 @@ def on_site(node: Callable[[Site], BuildState]) -> Callable[[BuildState, Service
         except BudgetSpentError as spent:
             return {
                 "outcome": "stop",
-                "reason": f"Its limit of {getattr(site.options, spent.limit):,g} {spent.limit} is reached.",
+                "reason": f"Its limit of {getattr(site.options, spent.limit):,.12g} {spent.limit} is reached.",
             }
         finally:
             site.journal.keep_time()

@@ -16,6 +16,7 @@ from langgraph.errors import GraphRecursionError
 
 from skillgrove.adapters.deadline import OverdueError, within
 from skillgrove.adapters.player import AgentPlayer, FunctionPlayer
+from skillgrove.adapters.structured import is_passing
 from skillgrove.adapters.watch import Watch
 from skillgrove.domain.errors import BudgetSpentError, HarnessError, InputError, SettingsError, StoreError
 from skillgrove.domain.evolve.cases import Case
@@ -144,7 +145,7 @@ class Bench:
             except _FATAL:
                 raise
             except Exception as error:
-                last = attempt == _TRIES - 1 or not getattr(error, "is_retryable", True)
+                last = attempt == _TRIES - 1 or not is_passing(error)
                 if last or halt.wait(self.journal.services.settings.retry_seconds * 2**attempt / 4):
                     return self._count(arm.key(case), f"{type(error).__name__}: {clip(str(error), 300)}")
         return None

@@ -143,7 +143,7 @@ def take_in_edit(services: Services, folder: Path) -> None:
             return
         same = store.revisions.with_digest(SHARED, skill.name, skill.digest)
         head = store.revisions.head(SHARED, skill.name)
-        just_replaced = same and head and head.version > shown
+        just_replaced = store.folder.is_ours(skill.name) or (same and head and head.version > shown)
         if not just_replaced and not any(revision.status in ("active", *WAITING) for revision in same):
             held, unsafe = (
                 [hold("it was edited in the skills folder, by a person or by an agent's file tools")],

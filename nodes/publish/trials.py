@@ -34,12 +34,14 @@ def _look(services: Services, revision_id: str) -> list[Trial]:
         return _start(services, revision) if revision.provisional and store.uses.scores(revision.id, 1) else []
     runs, threads = store.uses.of_trial(revision_id)
     weighed = weigh(threads, trial.share)
+    over = runs >= trial.most_runs or time.time() - trial.started_at > _LONGEST_SECONDS
+    if str(weighed) == trial.evidence and (trial.ended_at or (not over and _is_open(services, revision_id))):
+        return []
     with store.database.write():
         if not (now := store.trials.find(revision_id)) or now.state != trial.state:
             return []
         state: TrialState
         if _is_open(services, revision_id):
-            over = runs >= trial.most_runs or time.time() - trial.started_at > _LONGEST_SECONDS
             state = weighed.verdict or ("undecided" if over else trial.state)
         elif trial.state == "running":
             state = "overtaken"

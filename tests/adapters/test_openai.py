@@ -1,12 +1,14 @@
 import json
 import os
+import threading
+import time
 from unittest.mock import patch
 
 import pytest
 
 from skillgrove import ModelCallError, SettingsError
 from skillgrove.domain.review import Cure, NewRules, Review
-from tests.kit import CURE, recovered
+from tests.kit import CURE, busy, recovered
 from tests.model_server import completion, failure, model_server
 
 GOOD = completion(json.dumps(CURE))
@@ -32,7 +34,12 @@ def test_learning_over_http_gets_past_a_passing_fault(open_grove, first, metered
 
 
 @pytest.mark.parametrize(
-    ("reply", "cause"), [(failure(401, "bad key"), "bad key"), (completion(refusal="No."), "refused: No.")]
+    ("reply", "cause"),
+    [
+        (failure(401, "bad key"), "bad key"),
+        (failure(429, "no credit", "insufficient_quota"), "no credit"),
+        (completion(refusal="No."), "refused: No."),
+    ],
 )
 def test_what_cannot_succeed_is_not_tried_again(open_grove, reply, cause):
     with model_server(reply) as (environment, requests), patch.dict(os.environ, environment):
@@ -40,6 +47,47 @@ def test_what_cannot_succeed_is_not_tried_again(open_grove, reply, cause):
         with pytest.raises(ModelCallError, match=cause):
             grove.learn(recovered())
         assert (grove.wait(), len(requests), grove.metrics().failed_jobs) == (True, 1, 1)
+
+
+def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_asks(open_grove):
+    times = []
+    replies = [
+        lambda _, reply=reply: times.append(time.monotonic()) or reply
+        for reply in (failure(429, "slow down", retry_after="1"), GOOD)
+    ]
+    with model_server(*replies) as (environment, _), patch.dict(os.environ, environment):
+        assert open_grove("openai:any").learn(recovered()).status == "active"
+    assert times[1] - times[0] >= 1
+
+
+def test_a_server_that_hangs_is_given_up_on_and_asked_again(open_grove):
+    answered = threading.Event()
+    with (
+        model_server(lambda _: answered.wait(60) and GOOD, GOOD) as (environment, requests),
+        patch.dict(os.environ, environment),
+    ):
+        report = open_grove("openai:any", model_timeout=3).learn(recovered())
+        answered.set()
+    assert (report.status, len(requests)) == ("active", 2)
+
+
+def test_a_run_that_overflows_the_context_is_sent_again_shorter_and_never_the_same(open_grove):
+    too_long = failure(400, "This model's maximum context length is 8192 tokens.", "context_length_exceeded")
+    with (
+        model_server(too_long, completion(json.dumps({"rules": [], "name": "", "description": ""}))) as (
+            environment,
+            requests,
+        ),
+        patch.dict(os.environ, environment),
+    ):
+        assert (
+            open_grove("openai:any")
+            .learn(busy("Sort out " + "these invoices " * 3_000, result="a row; " * 3_000))
+            .status
+            == "nothing"
+        )
+    first, second = (len(str(request["messages"])) for request in requests)
+    assert second < first
 
 
 @pytest.mark.parametrize("answer", [Cure, NewRules, Review])

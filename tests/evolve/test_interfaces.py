@@ -23,6 +23,7 @@ def cases(tmp_path, monkeypatch):
     (tmp_path / "cases.csv").write_text("input,expected\n" + "".join(f"note {n},signed\n" for n in range(30)))
 
 
+@pytest.mark.sqlite
 def test_a_killed_run_goes_on_and_repeats_no_finished_call(tmp_path):
     def attempt(folder, last_call):
         (tmp_path / folder).mkdir(exist_ok=True)

@@ -8,8 +8,8 @@ import threading
 from langchain_core.callbacks import BaseCallbackHandler
 
 from skillgrove import Grove
-from skillgrove.testing import ScriptedModel, lesson
-from tests.kit import CURE, busy, make_agent, say
+from skillgrove.testing import ScriptedModel
+from tests.kit import CURE, make_agent, say
 
 
 def die():
@@ -40,16 +40,7 @@ def main(home, when):
         while not hanging.requests:
             threading.Event().wait(0.01)
         return
-    if when.replace(".", "").isdigit():
-        threading.Timer(float(when), die).start()
     grove.wait()
-
-
-def teach(home, word):
-    """One of several processes that start on one new home at once."""
-    reply = lesson(f"Read the {word} from fetch_invoice.", name="invoices", description="Use to sort out invoices.")
-    with Grove(ScriptedModel(reply), home=home) as grove:
-        assert grove.learn(busy()).status == "active"
 
 
 if __name__ == "__main__":

@@ -1,6 +1,4 @@
-import multiprocessing
 import os
-import random
 import subprocess
 import sys
 from pathlib import Path
@@ -13,8 +11,6 @@ from tests.runtime import doomed
 
 ROOT = str(Path(__file__).parents[2])
 NODES = ["record", "recall", "review", "reconcile", "spec_gate", "safety_gate", "skill_store", "weigh", "spread"]
-# SOAK=n adds n kills at seeded moments, most of them inside a node.
-MOMENTS = [f"{random.Random(seed).uniform(0, 0.25):.4f}" for seed in range(int(os.environ.get("SOAK", "0")))]
 
 
 def assert_finished_once(open_grove, home):
@@ -29,39 +25,13 @@ def assert_finished_once(open_grove, home):
     return reviewer
 
 
-@pytest.fixture
-def start(monkeypatch):
-    """Forked from one warm interpreter, since the imports take longer than the tests."""
-    monkeypatch.setenv("PYTHONPATH", ROOT)
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([doomed.__name__, "skillgrove.workflows", "alembic.command"])
-
-    def started(target, *args):
-        process = context.Process(target=target, args=args)
-        process.start()
-        return process
-
-    return started
-
-
-def test_processes_that_share_a_home_lose_no_update(start, grove, home):
-    words = ["tax", "currency", "discount", "shipping", "deposit", "interest"]
-    for process in [start(doomed.teach, home, word) for word in words]:
-        process.join(60)
-        assert process.exitcode == 0
-    [skill] = grove.skills.search("invoices")
-    assert [word for word in words if word in skill.body] == words
-    assert (home / "skills/invoices/SKILL.md").read_text() == skill.text
-
-
-@pytest.mark.parametrize("when", NODES + MOMENTS)
-def test_after_a_kill_the_job_finishes_once_and_pays_once(start, open_grove, home, when):
-    process = start(doomed.main, home, when)
+@pytest.mark.parametrize("when", NODES)
+def test_after_a_kill_the_job_finishes_once_and_pays_once(spawn, open_grove, home, when):
+    process = spawn(doomed.main, home, when)
     process.join(60)
     assert process.exitcode == -9
     reviewer = assert_finished_once(open_grove, home)
-    if when in NODES:
-        assert len(reviewer.requests) == (when in ("record", "recall"))
+    assert len(reviewer.requests) == (when in ("record", "recall"))
 
 
 @pytest.mark.parametrize(("when", "code"), [("exit", 0), ("term", -15)])

@@ -10,7 +10,7 @@ from skills_ref import validate
 
 from skillgrove import ConflictError, Grove, InputError, NotFoundError, SettingsError, StoreError
 from tests.kit import bytes_under, names, prompt_for, publish, skill_text, write_skill
-from tests.slow.servers import until
+from tests.servers import until
 
 
 def statuses(added):
@@ -226,6 +226,7 @@ def test_a_folder_with_skills_of_its_own_is_not_taken_for_a_home(open_grove):
         open_grove(home="project").skills.list()
 
 
+@pytest.mark.sqlite
 def test_a_newer_format_is_refused_untouched(open_grove, home):
     with Grove(home=home) as first:
         first.metrics()
@@ -245,6 +246,7 @@ def test_a_newer_format_is_refused_untouched(open_grove, home):
         "DELETE FROM audit WHERE seq = 2",
     ],
 )
+@pytest.mark.sqlite
 def test_a_changed_audit_row_shows(grove, home, tampering):
     versions(grove, "- One", "- Two")
     assert {check.name: check.status for check in grove.doctor()}["audit trail"] == "ok"

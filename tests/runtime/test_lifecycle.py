@@ -1,5 +1,6 @@
 """Proposals, decisions, rollbacks and restarts, in any order."""
 
+import os
 import tempfile
 from contextlib import suppress
 from itertools import count
@@ -25,6 +26,11 @@ class Lifecycle(RuleBasedStateMachine):
         super().__init__()
         self.folder, self.numbers, self.reply, self.traces = tempfile.TemporaryDirectory(), count(), None, []
         self.home, self.grove, self.active, self.logged = Path(self.folder.name), None, {}, 0
+        if url := os.environ.get("SKILLGROVE_DATABASE"):  # each example needs an empty library
+            import psycopg
+
+            with psycopg.connect(url) as database:
+                database.execute("DROP SCHEMA IF EXISTS skillgrove CASCADE")
         self.restart("auto")
 
     def teardown(self):

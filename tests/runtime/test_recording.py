@@ -89,6 +89,7 @@ def test_a_long_thread_is_reviewed_only_for_its_new_part(open_grove):
     assert '(earlier) user: "beta"' in reviewer.prompts[2]
 
 
+@pytest.mark.sqlite
 def test_a_locked_database_delays_no_run_and_loses_no_trace(grove, home):
     agent = make_agent(grove)
     grove.metrics()

@@ -8,6 +8,7 @@ from langgraph.types import Command
 from skillgrove import ConflictError, InputError, NotFoundError, Trace
 from skillgrove.domain.edits import rules
 from skillgrove.testing import ScriptedModel, lesson, tool_call
+from tests.faults.workloads import contents
 from tests.kit import CURE, ERROR, RULE, busy, bytes_under, config, make_agent, names, prompt_for, recovered, run, say
 
 MARKER = "quokkaberry"
@@ -151,7 +152,7 @@ def test_forgetting_a_user_leaves_no_byte_of_theirs_and_all_of_the_others(open_g
     grove.graphs.learn.invoke({"messages": refund_run(f"Refund my {MARKER} order")}, config(thread_id="t", user_id="a"))
     grove.learn(refund_run(MARKER), 0, user_id="a", app="shop")
     grove.learn(recovered(), user_id="b")
-    assert MARKER.encode() in (home / "checkpoints.db-wal").read_bytes()
+    assert MARKER in repr(contents(grove)[1])
     assert grove.forget(user_id="a", by="ops") == 2
     assert MARKER.encode() not in bytes_under(home)
     assert (names(grove.skills.list(everyone=True)), len(grove.traces.list())) == (["track-parcels"], 1)

@@ -194,14 +194,16 @@ def test_a_lost_index_is_rebuilt(open_grove, home, damage):
     assert "water cool" in prompt_for(open_grove(), TEA)
 
 
+@pytest.mark.sqlite
 def test_a_broken_store_fails_no_run_and_is_logged_once(open_grove, home, caplog):
     home.mkdir()
     (home / "skillgrove.db").write_bytes(b"not a database" * 100)
     agent = make_agent(open_grove())
     assert [agent.invoke(say("Track parcel 1"))["messages"][-1].text for _ in range(3)] == ["It is at the depot."] * 3
-    assert caplog.text.count("Skills cannot be served") == 1
+    assert caplog.text.count("file is not a database") == 1
 
 
+@pytest.mark.sqlite
 def test_two_groves_share_nothing(open_grove, tmp_path):
     open_grove().skills.add(write_skill("."))
     assert prompt_for(open_grove(home=tmp_path / "other"), TEA) == TEA

@@ -11,7 +11,7 @@ import pytest
 
 from skillgrove import chat_model
 from tests.kit import recovered
-from tests.slow.servers import serving
+from tests.servers import serving
 
 pytestmark = pytest.mark.slow
 

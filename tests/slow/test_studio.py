@@ -12,7 +12,7 @@ from langgraph_sdk import get_sync_client
 from skillgrove.examples.policy.demo import TO_LEARN, V0
 from tests.kit import names, say, skill_text
 from tests.model_server import builder_model, model_server, policy_model, warehouse_model
-from tests.slow.servers import serving, until
+from tests.servers import serving, until
 
 pytestmark = pytest.mark.slow
 

@@ -45,9 +45,11 @@ def upgrade() -> None:
         sa.Column("due_at", sa.Double(), nullable=False),
         sa.Column("lease", sa.Text(), nullable=True),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("hand_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_jobs_status_due_at", "jobs", ["status", "due_at"])
+    op.create_index("ix_jobs_next", "jobs", ["status", "kind", "priority", "created_at"])
+    op.create_index("ix_jobs_outbox", "jobs", ["status", "hand_at"])
     op.create_index("ix_jobs_subject_id", "jobs", ["subject_id"])
     op.create_table(
         "lessons",
@@ -65,6 +67,7 @@ def upgrade() -> None:
         "library",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("epoch", sa.Integer(), nullable=False),
         sa.Column("retention_days", sa.Double(), nullable=True),
         sa.Column("curated_at", sa.Double(), nullable=False),
         sa.Column("curated_version", sa.Integer(), nullable=False),
@@ -286,5 +289,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("revision_id"),
     )
     op.create_index("ix_trials_state", "trials", ["state"])
-    first = sa.text("INSERT INTO library (id, version, curated_at, curated_version) VALUES (:id, 0, :now, 0)")
+    columns = "id, version, epoch, curated_at, curated_version"
+    first = sa.text(f"INSERT INTO library ({columns}) VALUES (:id, 0, 0, :now, 0)")
     op.execute(first.bindparams(id=uuid.uuid4().hex, now=time.time()))

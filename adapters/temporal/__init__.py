@@ -1,0 +1,1 @@
+"""Temporal's side of a job."""
