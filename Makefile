@@ -38,7 +38,10 @@ verify: setup-all  ## The long real-model measurements, the simulation and the c
 	$(BIN)/python -m benchmarks.policy
 	$(BIN)/python -m benchmarks.policy --controls
 	$(BIN)/python -m benchmarks.building
+	$(BIN)/python -m benchmarks.recipes --model local --own-tools --families driver
+	$(BIN)/python -m benchmarks.recipes
 	$(BIN)/python -m benchmarks.evolving verdicts
+	$(BIN)/python -m benchmarks.tending trials whole rest
 	KILLS=200 $(BIN)/pytest -m "not slow" tests/faults/test_kills.py
 
 bench: setup  ## Timings. SKILLS=folder uses real skills in place of generated ones.
@@ -46,6 +49,7 @@ bench: setup  ## Timings. SKILLS=folder uses real skills in place of generated o
 	$(BIN)/python -m benchmarks.library
 	$(BIN)/python -m benchmarks.evolving wall
 	$(BIN)/python -m benchmarks.building --overhead
+	$(BIN)/python -m benchmarks.load record workers
 
 studio: setup-all
 	LANGGRAPH_CLI_NO_ANALYTICS=1 LANGSMITH_TRACING=$${LANGSMITH_TRACING:-false} $(BIN)/langgraph dev --no-reload

@@ -70,6 +70,9 @@ class Caller:
             except ContextOverflowError:
                 raise
             except Exception as error:
+                # LangChain looks for this code in the message, where OpenAI's client no longer puts it.
+                if getattr(error, "code", None) == "context_length_exceeded":
+                    raise ContextOverflowError(str(error)) from error
                 # Many OpenAI-compatible servers take no schema. The prompt asks for JSON all the same.
                 if constrained and _refuses_schemas(error):
                     constrained = False
@@ -116,7 +119,8 @@ def _json_in(text: str) -> Any:
 
 def is_passing(error: Exception) -> bool:
     """OpenAI answers 429 when an account's credit is used up, too, and no wait mends that."""
-    return getattr(error, "is_retryable", True) and "insufficient_quota" not in str(error)
+    causes = (getattr(error, "code", None), getattr(error, "type", None))
+    return getattr(error, "is_retryable", True) and "insufficient_quota" not in causes
 
 
 def _refuses_schemas(error: Exception) -> bool:

@@ -94,9 +94,7 @@ def workers(home: str) -> None:
             for process in processes:
                 process.join()
             left = [name for name in grove.graphs.learn.checkpointer.thread_ids() if name.startswith("job-")]
-            print(
-                f"{count} workers: {rates[-1]:.2f} jobs a second ({rates[-1] / rates[0]:.2f}x); {len(left)} threads left"
-            )
+            print(f"{count} workers: {rates[-1]:.2f} jobs a second ({rates[-1] / rates[0]:.2f}x); {len(left)} left")
 
 
 if __name__ == "__main__":

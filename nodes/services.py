@@ -48,6 +48,7 @@ class Services(ForkAware):
     gates: Sequence[Gate] = ()
     scanner: Callable[[str], Iterable[str]] | None = None
     live: dict[str, Any] = field(default_factory=dict, init=False)  # by run, the objects that no checkpoint can hold
+    sources_seen: dict[str, str] | None = field(default=None, init=False)  # by file, its stamp at the last look
     used: set[str] = field(default_factory=set, init=False)  # revisions served since the store was last told
     serving: Callable[[], Any] = field(init=False)  # makes a middleware that serves skills and records nothing
     wake: Callable[[], None] = field(init=False)  # tells the worker of a new job
@@ -134,6 +135,10 @@ class Services(ForkAware):
             options = {"timeout": self.settings.model_timeout, "max_retries": 0}
             self._named[name] = chat_model(name, **({} if name.startswith("local") else options))
         return self._named[name]
+
+    @property
+    def holds_trials(self) -> bool:
+        return self.settings.trial_share > 0 and not self.settings.shadow
 
     def unguarded(self, traces: Iterable[Trace]) -> list[Finding]:
         lacking = ", ".join(dict.fromkeys(g for trace in traces for g in trace.guards if g not in self.guards))

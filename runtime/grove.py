@@ -148,7 +148,7 @@ class Grove:
         always, read_only = ([names] if isinstance(names, str) else names for names in (always, read_only))
         names = [skill_name(name) for name in always]
         server, tools = (
-            Server(self._services, names, recorded=learn, awake=self._upkeep.start),
+            Server(self._services, names, recorded=learn and self._services.holds_trials, awake=self._upkeep.start),
             [self.skill_load, self.skill_run],
         )
         return SkillMiddleware(server, self._recorder if learn else None, tools, read_only)
@@ -311,7 +311,7 @@ class Grove:
             raise SettingsError("A worker needs a model. Pass --model, or set SKILLGROVE_MODEL.")
         self._services.require_model()
         self._upkeep.start()
-        self._worker.wake()
+        self._worker.wake(threads)
         if self.settings.temporal:
             if not find_spec("temporalio"):
                 raise SettingsError('Temporal needs an extra. Run pip install ".[temporal]" in the clone.')

@@ -110,4 +110,4 @@ def feed_back(services: Services, run_id: str, outcome: Outcome) -> None:
         if wants_review(services, Signals(trace := trace.model_copy(update=outcome.model_dump()))):
             enqueue(services, trace)
     reconsider(services, trace.id)
-    tend(services)
+    tend(services, scored=trace.served)

@@ -119,7 +119,10 @@ class Recorder(ForkAware):
         trace.tools = {name: purposes[name] for name in sorted(called & purposes.keys())}
         trace = trace.redacted(services.redact)
         signals = Signals(trace)
-        review, chain = wants_review(services, signals), toolset and chain_of(signals, toolset.read_only)
+        review, chain = (
+            wants_review(services, signals),
+            toolset and services.settings.curate_seconds and chain_of(signals, toolset.read_only),
+        )
         new_tools = toolset if toolset and toolset.id not in self._toolsets else None
         if not (review or chain or new_tools or patient):
             return store.traces.save(trace)

@@ -20,7 +20,7 @@ from skillgrove.nodes.services import Services
 
 _LEAST_PAUSE = _CLOCK_SLACK = 2.0
 _SLICE = 0.05
-_NOTE_SECONDS = 600
+_SWEEP_SECONDS = 600
 _PAUSE_FACTOR = 100  # a large library is looked over less often, so that this takes 1% of a core at most
 
 
@@ -34,7 +34,7 @@ class Upkeep(ForkAware):
     def start_afresh(self) -> None:
         self._starting, self._busy, self._woken = threading.Lock(), threading.Lock(), threading.Event()
         self._scan: Iterator[str] = iter(())
-        self._noted = time.monotonic()
+        self._swept = -math.inf
 
     def start(self) -> None:
         """Go round in the background from now on."""
@@ -55,6 +55,7 @@ class Upkeep(ForkAware):
                 self._also()
                 if self._services.location.may_exist:
                     self.run(seconds=_SLICE)
+                    self.start_the_curator()
             except Exception as error:
                 warn_once(f"The library's upkeep failed: {error}", error)
             pause = max(_LEAST_PAUSE, (time.thread_time() - began) * _PAUSE_FACTOR)
@@ -71,16 +72,15 @@ class Upkeep(ForkAware):
                 if time.monotonic() >= deadline:
                     break
             decide_overdue(self._services)
-            if time.monotonic() - self._noted > _NOTE_SECONDS:
-                self._noted = time.monotonic()
-                self._services.note_uses()
             tend(self._services)
-            self._start_the_curator()
-            store.erasure.expire(self._services.settings.retention_days)
+            if seconds == math.inf or time.monotonic() - self._swept > _SWEEP_SECONDS:
+                self._swept = time.monotonic()
+                self._services.note_uses()
+                store.erasure.expire(self._services.settings.retention_days)
             store.index.sync()
             store.folder.sync(everything=True)
 
-    def _start_the_curator(self) -> None:
+    def start_the_curator(self) -> None:
         """Every process arrives at the same job, so one of them runs it. Temporal has a schedule instead."""
         store, period = self._services.store, self._services.settings.curate_seconds
         last, _ = store.revisions.curated()

@@ -41,11 +41,12 @@ class Worker(ForkAware):
         self._held: dict[str, Job] = {}
         self._woken, self._starting = threading.Event(), threading.Lock()
 
-    def wake(self) -> None:
+    def wake(self, threads: int = 0) -> None:
         """There may be work. Where Temporal hands it out, none is taken here."""
         settings = self._services.settings
-        if not (self._stopped or settings.temporal) and self._starting.acquire(blocking=False):
-            for _ in range(settings.workers):
+        threads = 0 if self._stopped or settings.temporal else threads or settings.workers
+        if threads and self._starting.acquire(blocking=False):
+            for _ in range(threads):
                 threading.Thread(target=self._loop, name="skillgrove-worker", daemon=True).start()
         self._woken.set()
 

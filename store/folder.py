@@ -63,7 +63,7 @@ class SkillsFolder:
                         self.remove(name)
             if everything:
                 present = set(os.listdir(self.root))  # noqa: PTH208
-                absent = [skill.name for skill in self._revisions.active(SHARED) if skill.name not in present]
+                absent = set(os.listdir(self._written)) - present  # noqa: PTH208
                 heads += [head for name in absent if (head := self._revisions.head(SHARED, name))]
             for head in {head.id: head for head in heads if not head.scope}.values():
                 self._bring_up_to_date(head)

@@ -117,11 +117,11 @@ class Revisions:
     def flagged(self) -> list[Head]:
         return self.heads(cast(skills.c.flags, Text) != "[]")
 
-    def recipes(self, scope: Scope) -> list[Revision]:
-        """All that the curator has proposed where the scope can see it, and whatever else is active with a recipe."""
+    def recipes(self, scope_key: str) -> list[Revision]:
+        """All that the curator has proposed in the scope, and whatever else is active with a recipe."""
         which = (revisions.c.source == "curate") | (revisions.c.status == "active")
         written = revisions.c.text.contains(RECIPE_KEY)
-        return list(self._where(skills.c.scope.in_(scope.visible), which, written, revisions.c.action != "retire"))
+        return list(self._where(skills.c.scope == scope_key, which, written, revisions.c.action != "retire"))
 
     def idle_since(self, time: float) -> list[Head]:
         """The active skills that have been neither served nor changed since, and that no person wrote or pinned."""

@@ -54,13 +54,6 @@ class Trials:
         with self._database.read() as sql:
             return {row.skill_id: Trial(**row._mapping) for row in sql.execute(query)}
 
-    def untried(self) -> list[str]:
-        """The active revisions that are provisional, and have had no trial."""
-        query = select(revisions.c.id).join_from(skills, revisions, revisions.c.id == skills.c.active_id)
-        query = query.where(revisions.c.provisional, revisions.c.id.not_in(select(trials.c.revision_id)))
-        with self._database.read() as sql:
-            return list(sql.scalars(query.where(skills.c.used_at.is_not(None))))
-
     def _where(self, *conditions: ColumnElement[bool]) -> list[Trial]:
         with self._database.read() as sql:
             return [Trial(**row._mapping) for row in sql.execute(select(trials).where(*conditions))]

@@ -11,6 +11,8 @@ from skillgrove.domain.skill import Skill
 from skillgrove.nodes.curate.state import CurateState
 from skillgrove.nodes.services import Services
 
+_LATEST_RUNS = 20
+
 Proposed = tuple[Proposal | None, list[str]]  # with the ids of its lessons
 
 
@@ -23,6 +25,8 @@ def propose(state: CurateState, services: Services) -> CurateState:
         make = {"recipe": _recipe, "merge": _merge}.get(plan.kind, _retire)
         proposal, lessons = make(services, plan, current)
         if proposal and not services.store.revisions.find(proposal.id):
+            # The latest runs say which gates the application has, and this process may not have been given.
+            proposal = proposal.finding(services.unguarded(services.store.traces.list(None, None, _LATEST_RUNS)))
             return {"plans": plans, "proposal": proposal.model_dump(mode="json"), "lessons": lessons, "note": plan.why}
         plans.pop(0)
     return {"plans": [], "proposal": None}
@@ -57,7 +61,7 @@ def _recipe(services: Services, plan: Plan, current: Revision | None) -> Propose
         store.ledger.record(lesson)
         for trace in traces:
             store.ledger.support([lesson.id], trace)
-    return proposal.finding(services.unguarded(traces)), [lesson.id]
+    return proposal, [lesson.id]
 
 
 def _merge(services: Services, plan: Plan, current: Revision | None) -> Proposed:

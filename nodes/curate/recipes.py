@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
 
 from skillgrove.domain.curation import Plan
 from skillgrove.domain.edits import Edit, rules
@@ -15,6 +17,8 @@ from skillgrove.domain.skill import Skill
 from skillgrove.domain.toolset import ToolHistory
 from skillgrove.nodes.curate.state import MOST_CHANGES, CurateState
 from skillgrove.nodes.services import Services
+
+Known = list[tuple[Revision, Recipe]]
 
 _OF_A_CHAIN = 60
 _LATEST, _LATEST_WHEN_ASKED = 300, 5_000
@@ -35,19 +39,18 @@ def find_recipes(state: CurateState, services: Services) -> CurateState:
                 for scope in {trace.scope, Scope(app=trace.scope.app)}:
                     by_scope[scope].append(stretch)
     plans: list[Plan] = []
+
+    @cache
+    def known(key: str) -> Known:
+        return [(each, recipe) for each in store.revisions.recipes(key) if (recipe := Recipe.usable(each.skill))]
+
     for scope in sorted(by_scope, key=lambda scope: len(scope.visible)):
-        plans += _plans(services, scope, by_scope[scope], plans)
+        if len(by_scope[scope]) >= LEAST_DERIVED:
+            plans += _plans(services, scope, by_scope[scope], [*chain(*map(known, scope.visible))], plans)
     return {"plans": [*state["plans"], *(plan.model_dump(mode="json") for plan in plans[:MOST_CHANGES])]}
 
 
-def _plans(services: Services, scope: Scope, runs: list[Stretch], planned: Sequence[Plan]) -> list[Plan]:
-    if len(runs) < LEAST_DERIVED:
-        return []
-    known = [
-        (revision, recipe)
-        for revision in services.store.revisions.recipes(scope)
-        if (recipe := Recipe.usable(revision.skill))
-    ]
+def _plans(services: Services, scope: Scope, runs: list[Stretch], known: Known, planned: Sequence[Plan]) -> list[Plan]:
     coming = [Recipe.usable(Skill.parse(plan.text)) for plan in planned if plan.scope.key in scope.visible]
     # One that the curator archived may be found again. One that a person, a gate or a trial stopped is not.
     standing = [recipe for revision, recipe in known if revision.status != "archived" or revision.withdrawn]

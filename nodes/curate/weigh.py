@@ -1,4 +1,4 @@
-"""Open a round: bring the figures up to date, and start and end trials."""
+"""Open a round: bring the figures up to date, and weigh the trials."""
 
 import time
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def weigh_trials(state: CurateState, services: Services) -> CurateState:
 def take_stock(services: Services) -> list[Trial]:
     services.note_uses()
     store = services.store
-    changed = tend(services, [*(trial.revision_id for trial in store.trials.all_running()), *store.trials.untried()])
+    changed = tend(services, [trial.revision_id for trial in store.trials.all_running()])
     _look_back(services)
     return changed
 

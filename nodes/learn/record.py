@@ -33,7 +33,7 @@ def record(state: LearnState, services: Services) -> LearnState:
         services.store.traces.note_thread(run.thread_id, trace.id)
     if outcome or trace.outcome:
         reconsider(services, trace.id)
-        tend(services)
+        tend(services, scored=trace.served if trace.toolset and not state.get("thrifty") else ())
     return {
         "trace_id": trace.id,
         "messages": None,

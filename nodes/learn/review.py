@@ -72,7 +72,8 @@ def _review_run(
     room = min(
         services.settings.review_chars, (services.require_model().profile or {}).get("max_input_tokens", 10**9) * 3 // 2
     )
-    for limit in (room, room // 2, room // 4, room // 8):
+    used = max([len(transcript(trace, room)), *(min(len(skill.body), room) for skill in skills)])
+    for limit in (room, used // 2, used // 4, used // 8):
         shown = [
             {
                 "name": s.name,

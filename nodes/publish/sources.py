@@ -16,16 +16,22 @@ _GONE = "gone"
 
 
 def read_sources(services: Services) -> None:
-    """Add what is new or changed, and retire what has left. Unchanged files are not opened."""
+    """Add what is new or changed, and retire what has left. Unchanged files are not opened.
+
+    A process acts once on each state of its files, so that old and new replicas do not keep undoing each other.
+    """
     if not (roots := services.settings.sources):
         return
-    store = services.store
+    store, seen = services.store, services.sources_seen
+    found = {str(path): stamp(path.parent) for root in roots for path in find_skills(root, skip=store.home)}
+    if found == seen:
+        return
     within = tuple(os.path.join(root, "") for root in roots)  # noqa: PTH118  (a Path drops the last separator)
     heads = [head for head in store.revisions.from_sources() if str(head.origin).startswith(within)]
     stamps = {head.origin: head.stamp for head in heads}
-    found = {str(path): stamp(path.parent) for root in roots for path in find_skills(root, skip=store.home)}
+    changed = [Path(path) for path in found if found[path] not in (stamps.get(path), (seen or {}).get(path))]
     now: dict[str, str] = {}  # by changed file, the skill that it is now
-    for added in add_files(services, [Path(p) for p in found if stamps.get(p) != found[p]], SHARED, by=SOURCES):
+    for added in add_files(services, changed, SHARED, by=SOURCES):
         if added.status in ("skipped", "held"):
             warn_once(f"{added.path} is {added.status}: {'; '.join(added.notes)}")
         if added.status != "skipped":
@@ -33,9 +39,11 @@ def read_sources(services: Services) -> None:
     for path, name in now.items():
         _follow(services, name, path, found)
     for head in heads:
-        left = head.origin not in found or now.get(head.origin, head.name) != head.name
+        gone = head.origin not in found and (seen is None or head.origin in seen)
+        left = gone or now.get(str(head.origin), head.name) != head.name
         if left and head.active_id and head.name not in now.values():
             _withdraw(services, head)
+    services.sources_seen = found
     store.derive()
 
 

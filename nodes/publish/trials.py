@@ -1,7 +1,7 @@
 """Start live trials, and end them as their outcomes decide."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from skillgrove.domain.errors import ConflictError
@@ -13,25 +13,27 @@ from skillgrove.nodes.services import Services
 _LONGEST_SECONDS = 30 * 86_400
 
 
-def tend(services: Services, also: Iterable[str] = ()) -> list[Trial]:
-    """Take in the latest runs and outcomes. Returns the trials that this starts or ends."""
+def tend(services: Services, also: Iterable[str] = (), *, scored: Collection[str] = ()) -> list[Trial]:
+    """Take in the latest runs and outcomes. Returns the trials that this starts or ends.
+
+    `scored` are the revisions of a run whose outcome has just been reported. Only that starts a trial, and so only
+    the application's own settings do.
+    """
     store, changed = services.store, []
-    for revision_id in sorted(store.uses.tally().union(also)):
+    for revision_id in sorted(store.uses.tally().union(also, scored)):
         with suppress(ConflictError):  # someone has just changed the skill, and the next look sees that
-            changed += _look(services, revision_id)
+            trial = store.trials.find(revision_id)
+            if trial and trial.state in ("running", "undecided"):
+                changed += _look(services, trial)
+            elif not trial and revision_id in scored and _is_open(services, revision_id):
+                changed += _start(services, store.revisions.get(revision_id))
     if changed:
         store.derive()
     return changed
 
 
-def _look(services: Services, revision_id: str) -> list[Trial]:
-    store = services.store
-    trial, revision = store.trials.find(revision_id), store.revisions.find(revision_id)
-    if revision is None or (trial and trial.state not in ("running", "undecided")):
-        return []
-    if trial is None:
-        # An outcome for a run that had it shows that the application reports them for this work.
-        return _start(services, revision) if revision.provisional and store.uses.scores(revision.id, 1) else []
+def _look(services: Services, trial: Trial) -> list[Trial]:
+    store, revision_id = services.store, trial.revision_id
     runs, threads = store.uses.of_trial(revision_id)
     weighed = weigh(threads, trial.share)
     over = runs >= trial.most_runs or time.time() - trial.started_at > _LONGEST_SECONDS
@@ -51,7 +53,7 @@ def _look(services: Services, revision_id: str) -> list[Trial]:
         if state == trial.state:
             return []
         trial = trial.model_copy(update={"state": state, "evidence": str(weighed)})
-        _conclude(services, revision, trial)
+        _conclude(services, revision := store.revisions.get(revision_id), trial)
         heir = store.revisions.current(revision.scope, revision.name) if state == "overtaken" else None
         return [trial, *(_start(services, heir) if heir and heir.parent_id == revision.id else [])]
 
@@ -86,7 +88,7 @@ def _conclude(services: Services, revision: Revision, trial: Trial) -> None:
 
 def _start(services: Services, revision: Revision, *, candidate: bool = False, actor: str = TRIAL) -> list[Trial]:
     store, settings = services.store, services.settings
-    if not settings.trial_share or (not candidate and (settings.shadow or _is_exempt(services, revision))):
+    if not services.holds_trials or (not candidate and _is_exempt(services, revision)):
         return []
     with store.database.write():
         if store.trials.find(revision.id) or not _is_open(services, revision.id):
@@ -141,6 +143,8 @@ def admit_on_trial(services: Services, revision_id: str, *, by: str, note: str =
         else:
             active = store.lifecycle.activate(revision, actor=by, note=note)
         if not (started := _start(services, active, candidate=True, actor=by)):
-            raise ConflictError("No trial can start: trial_share is 0, or the earlier revision has been withdrawn.")
+            raise ConflictError(
+                "No trial can start: trial_share is 0, shadow is on, or the earlier revision was withdrawn."
+            )
     store.derive()
     return started[0]

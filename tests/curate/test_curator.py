@@ -100,6 +100,13 @@ def test_the_users_gates_judge_the_curators_changes(open_grove):
     assert len(grove.skills.list()) == 2
 
 
+def test_a_curator_that_lacks_the_applications_gates_changes_nothing_by_itself(open_grove):
+    learned(plain := open_grove())
+    learned(plain, "- Warm the cups.", **TWIN)
+    chatter(open_grove(gates=[lambda proposal: None]), 1)
+    assert kinds(plain.curate()) == [("merge", "brew-tea", "pending_approval")]
+
+
 def test_only_a_learned_skill_that_runs_have_long_passed_by_is_archived(open_grove, tmp_path):
     grove = open_grove(ScriptedModel(CURE), workers=0)
     with long_ago():
@@ -173,13 +180,13 @@ def test_the_timer_queues_one_round_however_many_processes_look(open_grove, days
     groves = [open_grove(workers=0), open_grove(workers=0)]
     learned(groves[0])
     learned(groves[0], "- Warm the cups.", **TWIN)
-    groves[0].skills.refresh()
+    groves[0]._upkeep.start_the_curator()
     assert groves[0].jobs.list() == []
     days_pass(0.05)
     for grove in groves * 2:
-        grove.skills.refresh()
+        grove._upkeep.start_the_curator()
     assert groves[1].wait()
-    groves[0].skills.refresh()
+    groves[0]._upkeep.start_the_curator()
     assert [(job.kind, job.status) for job in groves[0].jobs.list()] == [("curate", "done")]
     assert len(groves[0].skills.list()) == 1
 

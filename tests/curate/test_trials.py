@@ -147,6 +147,14 @@ def test_nothing_is_withheld_that_a_person(open_grove, tmp_path, how):
     assert share(live(grove, neutral, 15)) == 1
 
 
+def test_another_process_starts_no_trial_for_an_application_that_holds_none(open_grove):
+    application = open_grove(trial_share=0)
+    learned(application)
+    live(application, neutral, 2)
+    live(application, None, 2, start=2)
+    assert (open_grove().curate().trials, trial_of(open_grove())) == ([], None)
+
+
 def test_what_a_user_asked_for_is_not_kept_from_them(open_grove):
     grove = open_grove(ScriptedModel(lesson(f"{COOL} for green tea.", name="brew tea", description=TEA)))
     grove.learn(run("From now on, always let the water cool for green tea."), user_id="ana")

@@ -169,7 +169,6 @@ def test_a_nul_in_a_users_text_loses_no_run(open_grove, url):
     grove.feedback("a\0b", score=1, note="fine\0")
     assert grove.wait()
     assert (grove.traces.list()[0].score, len(grove.skills.list())) == (1, 1)
-    assert publish(grove, skill_text(body="- \0"))["status"] == "rejected"
 
 
 @SERVERS

@@ -117,7 +117,7 @@ def test_temporals_schedule_runs_the_curator(fleet):
     replica = fleet("replica", curate_seconds=0.01)
     learned(replica)
     learned(replica, "- Warm the cups.", name="green-tea")
-    replica.skills.refresh()
+    replica._upkeep.start_the_curator()
     assert replica.jobs.list() == []
     with working(fleet("worker", ScriptedModel(), curate_seconds=1)):
         until(lambda: len(replica.skills.list()) == 1)

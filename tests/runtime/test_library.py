@@ -276,3 +276,18 @@ def test_a_mistyped_setting_is_refused(toml, cause):
     Path("skillgrove.toml").write_text(toml)
     with pytest.raises(SettingsError, match=cause):
         Grove()
+
+
+def test_old_and_new_replicas_do_not_keep_undoing_each_others_sources(open_grove, monkeypatch):
+    from skillgrove.nodes.publish import sources
+
+    old = open_grove(sources=write_skill("own").parent, workers=0)
+    as_it_was = {path: sources.stamp(path.parent) for path in Path("own").absolute().glob("*/SKILL.md")}
+    write_skill("own", body="- Steep it longer.")
+    write_skill("own", "fold-maps", "Fold a map.")
+    new = open_grove(sources="own", workers=0)
+    monkeypatch.setattr(sources, "find_skills", lambda root, skip: as_it_was)
+    monkeypatch.setattr(sources, "stamp", lambda folder: as_it_was[folder / "SKILL.md"])
+    before = new.skills.audit()
+    old.skills.refresh()
+    assert (new.skills.audit(), names(new.skills.list())) == (before, ["brew-tea", "fold-maps"])
