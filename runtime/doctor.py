@@ -1,5 +1,6 @@
 """Try out each thing that skillgrove depends on."""
 
+import asyncio
 import uuid
 from collections.abc import Callable
 from typing import Literal
@@ -19,6 +20,7 @@ Result = tuple[Literal["ok", "warning", "failed"], str]
 
 def examine(services: Services) -> list[Check]:
     checks: list[Callable[[Services], Result]] = [store, audit_trail, queue, sandbox]
+    checks += [temporal] if services.settings.temporal else []
     checks += [structured_output, tool_calls] if services.has_model else [model]
     return [_run(check, services) for check in checks]
 
@@ -54,6 +56,14 @@ def queue(services: Services) -> Result:
     if services.over_cap():
         return ("warning", "today's tokens are spent; jobs wait until tomorrow, or until daily_tokens is raised")
     return "ok", f"{services.store.jobs.counts()['queued']} jobs wait, and none has failed"
+
+
+def temporal(services: Services) -> Result:
+    from skillgrove.adapters.temporal.client import count_workers
+
+    if count := asyncio.run(count_workers(str(services.settings.temporal), services.store.revisions.library_id())):
+        return "ok", f"{count} workers take this library's jobs"
+    return "warning", "it answers, but no worker takes this library's jobs. Start `skillgrove worker`."
 
 
 def sandbox(_: Services) -> Result:

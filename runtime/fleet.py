@@ -9,14 +9,13 @@ from contextlib import suppress
 from datetime import timedelta
 
 from temporalio import activity
-from temporalio.client import Client
-from temporalio.envconfig import ClientConfig
 from temporalio.exceptions import ApplicationError
 from temporalio.worker import UnsandboxedWorkflowRunner
 from temporalio.worker import Worker as TemporalWorker
 
+from skillgrove.adapters.temporal.client import connect, queue_of
 from skillgrove.adapters.temporal.workflows import CurateWorkflow, JobWorkflow
-from skillgrove.domain.errors import NotFoundError, SettingsError
+from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.records import Job
 from skillgrove.domain.warnings import warn_once
@@ -48,7 +47,8 @@ class Fleet:
     async def _work(self, threads: int, done: Callable[[], bool]) -> None:
         """Builds have a queue of their own, so that they never keep a review waiting."""
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(4))
-        client, queue = await connect(self._services), f"skillgrove-{self._services.store.revisions.library_id()}"
+        client = await connect(self._services.settings.temporal)
+        queue = queue_of(self._services.store.revisions.library_id())
         limits = {
             "activities": [self.run_job, self.cancel_job, self.queue_curate],
             "max_concurrent_activities": threads,
@@ -114,15 +114,6 @@ class Fleet:
     async def queue_curate(self, tick: str) -> None:
         jobs = self._services.store.jobs
         await _quietly(lambda: jobs.any_open("curate") or jobs.enqueue(derive_id(tick), "curate", ""))
-
-
-async def connect(services: Services) -> Client:
-    """The namespace, key and certificates come from Temporal's own variables, such as TEMPORAL_NAMESPACE."""
-    address = services.settings.temporal
-    try:
-        return await Client.connect(**{**ClientConfig.load_client_connect_config(), "target_host": address})  # type: ignore[arg-type]
-    except (RuntimeError, ValueError) as error:
-        raise SettingsError(f"Temporal at {address} cannot be reached. Give its host:port. {error}") from None
 
 
 async def _quietly(call: Callable[[], object]) -> None:

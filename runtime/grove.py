@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from importlib.util import find_spec
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from skillgrove.domain.errors import InputError, NotFoundError, SettingsError, StoreError
@@ -313,8 +313,7 @@ class Grove:
         self._upkeep.start()
         self._worker.wake(threads)
         if self.settings.temporal:
-            if not find_spec("temporalio"):
-                raise SettingsError('Temporal needs an extra. Run pip install ".[temporal]" in the clone.')
+            import_module("skillgrove.adapters.temporal")  # which says so if the extra is missing
             from skillgrove.fleet import Fleet
 
             Fleet(self._services, self._worker.run, self.tasks.release).work(threads, drain=drain)

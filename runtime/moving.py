@@ -16,8 +16,10 @@ _IDLE_SECONDS = 3_600
 
 
 def copy_to(services: Services, url: str) -> dict[str, int]:
-    if "://" not in url or Location.of(url, services.settings.home).file:
+    if "://" not in url or (target := Location.of(url, services.settings.home)).file:
         raise InputError("Give a URL such as postgresql://user@host/name. To copy into a folder, make a backup.")
+    if target == services.location:
+        raise InputError("The setting `database` names that database already. Unset it until the copy is made.")
     with tempfile.TemporaryDirectory() as home:
         return _copy(services, Path(home), url)
 

@@ -1,72 +1,32 @@
 """The search index. It is derived from the store, and any process may bring it up to date."""
 
 import logging
-import math
 import os
 import shutil
 import threading
 import time
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 import tantivy
 from filelock import FileLock, Timeout
-from tantivy import Filter, Occur, Query
 
 from skillgrove.domain.errors import StoreError
 from skillgrove.domain.forks import Turnstile
 from skillgrove.domain.matching import Hit
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.warnings import warn_once
-from skillgrove.domain.words import STOP_WORDS, clip, spaced
+from skillgrove.store import ranking
 from skillgrove.store.revisions import Head, Revisions
 
-_WEIGHTS = {"head": 0.5, "text": 1.0}
-_QUERY_CHARS = 8_000
-_QUERY_TERMS = 48
+# One document holds the library's id and version, so that they are committed with the skills.
+_MARKER = "version"
 _BATCH = 500
 _MOST_INLINE = 200  # changes that a request takes in by itself
 _CHECK_SECONDS = 1
 
 log = logging.getLogger(__name__)
-
-_analyzer = (
-    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
-    .filter(Filter.remove_long(60))
-    .filter(Filter.lowercase())
-    .filter(Filter.custom_stopword(sorted(STOP_WORDS)))
-    .filter(Filter.ascii_fold())
-    .filter(Filter.stemmer("english"))
-    .build()
-)
-
-
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    for field in _WEIGHTS:
-        builder.add_text_field(field, tokenizer_name="words", index_option="freq")
-    for field in ("id", "scope"):
-        builder.add_text_field(field, tokenizer_name="raw", index_option="basic")
-    builder.add_bytes_field("about", stored=True, indexed=False)
-    return builder.build()
-
-
-_SCHEMA = _schema()
-# One document holds the library's id and version, so that they are committed with the skills.
-_MARKER = "version"
-_SHARED, _PRIVATE = "shared", "private"
-
-
-def _term(field: str, value: str) -> Query:
-    return Query.term_query(_SCHEMA, field, value, "freq" if field in _WEIGHTS else "basic")
-
-
-@lru_cache(20_000)
-def _clauses(term: str) -> list[tuple[Occur, Query]]:
-    parts = ((_term(field, term), weight) for field, weight in _WEIGHTS.items())
-    return [(Occur.Should, query if weight == 1 else Query.boost_query(query, weight)) for query, weight in parts]
 
 
 class SearchIndex:
@@ -87,12 +47,12 @@ class SearchIndex:
         elif self._version != version:
             self._catch_up(version, wait)
         try:
-            return self._search(searcher, text, scope, k) if (searcher := self._searcher) else []
+            return ranking.search(searcher, text, scope, k) if (searcher := self._searcher) else []
         except BaseException as error:
             if not _is_damage(error):
                 raise
             self._damaged(error, wait)
-            return self._search(searcher, text, scope, k) if (searcher := self._searcher) else []
+            return ranking.search(searcher, text, scope, k) if (searcher := self._searcher) else []
 
     def _was_written_to(self) -> bool:
         """tantivy never changes a file that it has mapped. Reading one that was cut short would kill the process."""
@@ -131,31 +91,6 @@ class SearchIndex:
         except StoreError as error:
             warn_once(f"The search index is behind. {error}", error)
 
-    def _search(self, searcher: tantivy.Searcher, text: str, scope: Scope, k: int) -> list[Hit]:
-        total = max(searcher.num_docs - 1, 1)
-        terms = set(_analyzer.analyze(spaced(clip(text, _QUERY_CHARS))))
-        counts = {term: searcher.doc_freq("text", term) for term in terms}
-        # An id or a figure that no skill has is the request's data, and says nothing of its kind.
-        counts = {term: count for term, count in counts.items() if count or term.isalpha()}
-        known = sorted((term for term in counts if counts[term]), key=lambda term: (counts[term], term))[:_QUERY_TERMS]
-        if not known:
-            return []
-        query = Query.boolean_query([clause for term in known for clause in _clauses(term)])
-        # The filter halves the speed of ranking, and a library that is all shared needs none.
-        if searcher.doc_freq("scope", _PRIVATE):
-            visible = Query.term_set_query(_SCHEMA, "scope", [key or _SHARED for key in scope.visible])
-            query = Query.boolean_query([(Occur.Must, query), (Occur.Must, Query.const_score_query(visible, 0.0))])
-        # What a skill would score by using each of the request's words once. Half a rare word more
-        # keeps a remark of one or two words from being matched in full by chance.
-        whole = sum(_rarity(count, total) for count in counts.values()) + _rarity(0, total) / 2
-        hits: dict[str, Hit] = {}
-        for score, address in searcher.search(query, k * len(scope.visible), count=False).hits:
-            name, chars, *head = searcher.doc(address)["about"][0].decode().split("\n")
-            in_name, in_description = (terms.intersection(part.split()) for part in head)
-            named = len(in_name) + len(in_name | in_description)
-            hits.setdefault(name, Hit(name, score / whole, named, int(chars)))
-        return list(islice(hits.values(), k))
-
     def sync(self, *, wait: bool = True) -> None:
         """Catch up with the store. A missing or damaged index is built anew."""
         if self._adopt() == self._revisions.version():
@@ -182,7 +117,7 @@ class SearchIndex:
                 index = tantivy.Index.open(str(self._folder))
                 index.config_reader("manual")
                 searcher = index.searcher()
-                marker = searcher.doc(searcher.search(_term("id", _MARKER), 1).hits[0][1])
+                marker = searcher.doc(searcher.search(ranking.term_query("id", _MARKER), 1).hits[0][1])
                 library, version = marker["about"][0].decode().split()
                 stamps = ((str(path), _stamp(str(path))) for path in self._folder.glob("[0-9a-f]" * 32 + ".*"))
                 self._mapped = dict(sorted(((p, s) for p, s in stamps if s), key=lambda file: file[1], reverse=True))
@@ -195,8 +130,8 @@ class SearchIndex:
 
     def _write(self, changed: list[Head], marker: str) -> None:
         self._folder.mkdir(0o700, exist_ok=True)
-        index = tantivy.Index(_SCHEMA, str(self._folder))
-        index.register_tokenizer("words", _analyzer)
+        index = tantivy.Index(ranking.SCHEMA, str(self._folder))
+        index.register_tokenizer("words", ranking.ANALYZER)
         writer = index.writer(64_000_000, 1)
         try:
             for start in range(0, len(changed), _BATCH):
@@ -205,9 +140,9 @@ class SearchIndex:
                 for head in heads:
                     writer.delete_documents_by_term("id", head.id)
                     if text := texts.get(head.active_id or ""):
-                        writer.add_document(_document(head, text))
+                        writer.add_document(ranking.document(head, text))
             writer.delete_documents_by_term("id", _MARKER)
-            writer.add_document(tantivy.Document.from_dict({"id": _MARKER, "about": marker.encode()}, _SCHEMA))
+            writer.add_document(tantivy.Document.from_dict({"id": _MARKER, "about": marker.encode()}, ranking.SCHEMA))
             writer.commit()
         finally:
             writer.wait_merging_threads()
@@ -224,24 +159,3 @@ def _stamp(path: str) -> tuple[int, int] | None:
 def _is_damage(error: BaseException) -> bool:
     """A panic in tantivy is no Exception."""
     return isinstance(error, ValueError | OSError | IndexError) or type(error).__name__ == "PanicException"
-
-
-def _rarity(count: int, total: int) -> float:
-    """BM25's weight for a word that `count` skills have. One that none has weighs as one that a single skill has."""
-    count = max(min(count, total), 1)
-    return math.log1p((total + 1.5 - count) / (count + 0.5))
-
-
-def _document(head: Head, text: str) -> tantivy.Document:
-    """`about` is all that a hit needs, ready to use: the name, the size, and the stems of name and description."""
-    title = [spaced(head.name), spaced(head.description[:2000])]
-    about = "\n".join([head.name, str(len(text)), *(" ".join(set(_analyzer.analyze(part))) for part in title)])
-    scopes = [head.scope, _PRIVATE] if head.scope else [_SHARED]
-    fields = {
-        "id": head.id,
-        "scope": scopes,
-        "head": title,
-        "text": spaced(f"{head.name} {text}"),
-        "about": about.encode(),
-    }
-    return tantivy.Document.from_dict(fields, _SCHEMA)

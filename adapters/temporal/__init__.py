@@ -1,1 +1,8 @@
-"""Temporal's side of a job."""
+"""Temporal: its client, and the workflows that it runs."""
+
+from importlib.util import find_spec
+
+from skillgrove.domain.errors import SettingsError
+
+if not find_spec("temporalio"):
+    raise SettingsError('Temporal needs an extra. Run pip install ".[temporal]" in the clone.')

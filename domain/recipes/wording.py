@@ -75,7 +75,8 @@ def as_skill(recipe: Recipe, about: Sequence[str], earlier: Skill | None = None)
     """Given an earlier skill, it keeps that one's name and body."""
     tools = _tools(recipe)
     description = f"Use for requests that need {', '.join(tools)}."[:400]
-    description += f" {_ABOUT}{' '.join(about[:_MOST_WORDS])}." if about else ""
+    # Sorted, so that no user's phrase survives.
+    description += f" {_ABOUT}{' '.join(sorted(about[:_MOST_WORDS]))}." if about else ""
     metadata = {"tools": " ".join(sorted({*tools, *(earlier.tools if earlier else ())})), RECIPE_KEY: recipe.text}
     body = earlier.body if earlier else f"## {DEFAULT_SECTION}\n\n- {by_hand(recipe)}"
     name = earlier.name if earlier else " ".join(dict.fromkeys(tokens(f"{tools[0]} {tools[-1]}")))

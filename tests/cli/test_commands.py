@@ -8,9 +8,11 @@ from unittest.mock import patch
 import pytest
 from langchain_core.messages import convert_to_openai_messages
 
+from skillgrove import Trace
 from skillgrove.cli.main import main
 from skillgrove.testing import ScriptedModel
-from tests.kit import CURE, KEY, RULE, bytes_under, make_agent, recovered, say, skill_text, write_skill
+from tests.curate_kit import learned, live
+from tests.kit import CURE, KEY, RULE, bytes_under, make_agent, recovered, run, say, skill_text, write_skill
 from tests.model_server import completion, model_server, warehouse_model
 
 
@@ -86,6 +88,27 @@ def test_traces_are_imported_once_redacted_and_learned_from(cli, home):
         assert "active track-parcels v1" in cli("learn", "runs.jsonl", "--model", "openai:any")
 
 
+def test_the_curator_merges_twins_and_stats_and_a_backup_show_what_is_left(cli, grove):
+    learned(grove)
+    learned(grove, "- Warm the cups.", name="green-tea")
+    assert "has all its rules" in cli("curate")
+    live(grove, None, 3)
+    grove.wait()
+    [skill] = cli("skills", "stats", "--json")["skills"]
+    assert (skill["uses"], "observ" in cli("skills", "stats")) == (3, True)
+    assert "3 traces" in cli("backup", "copy")
+    assert "not empty" in cli("backup", "copy", code=1)
+    with patch.dict(os.environ, SKILLGROVE_DATABASE=""):
+        assert "Warm the cups" in cli("skills", "show", skill["name"], home="copy")
+
+
+def test_an_untested_candidate_is_put_on_trial(cli, open_grove):
+    failed = Trace(messages=run("Brew tea"), score=0, note="It does not sign off.")
+    grove = open_grove(ScriptedModel({"rule": "End every reply with a greeting.", "instructions": ""}))
+    waiting = grove.evolve("brew-tea", traces=[failed], progress=False).revision_id
+    assert "50% of the matching threads" in cli("skills", "trial", waiting)
+
+
 def test_doctor_finds_a_model_that_ignores_tools(cli):
     with model_server(completion('{"word": "acorn"}')) as (environment, _), patch.dict(os.environ, environment):
         checks = {check["name"]: check["status"] for check in cli("doctor", "--model", "openai:any", "--json", code=1)}
@@ -116,6 +139,9 @@ def test_the_demo_starts_cold_then_warm_and_cleans_only_its_own_home(cli, home):
         ("traces", "show", "x"),
         ("jobs", "retry", "x"),
         ("worker",),
+        ("skills", "trial", "abcdef"),
+        ("skills", "stats", "x"),
+        ("copy", "folder"),
     ],
 )
 def test_a_mistake_gets_one_line(cli, args):

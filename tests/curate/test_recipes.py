@@ -64,6 +64,14 @@ def test_it_runs_under_ainvoke_too(taught):
     assert len(model.requests) == 2
 
 
+def test_it_runs_in_a_deep_agent(taught):
+    from deepagents import create_deep_agent
+
+    model = ScriptedModel(librarian)
+    assert answer(create_deep_agent(model, TOOLS, middleware=[taught.middleware(read_only=READ_ONLY)])) == TITLES
+    assert len(model.requests) == 2
+
+
 def test_the_calls_of_a_wave_run_at_the_same_time(taught):
     all_three = threading.Barrier(3, timeout=10)
 

@@ -90,6 +90,8 @@ def test_one_command_copies_a_home_into_postgres_and_one_brings_it_back(lived_in
     assert_a_working_copy(open_grove(ScriptedModel(CURE), home=tmp_path / "backup", workers=0), lived_in)
     with pytest.raises(ConflictError, match="holds a library already"):
         lived_in.copy_to(url)
+    with pytest.raises(InputError, match="names that database already"):
+        open_grove(database=url).copy_to(url)
 
 
 @SERVERS

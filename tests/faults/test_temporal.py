@@ -1,9 +1,13 @@
 import asyncio
+import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +16,7 @@ from skillgrove.testing import ScriptedModel
 from tests.build_kit import as_told, crew, files_in
 from tests.curate_kit import learned
 from tests.kit import CURE, RULE, make_agent, names, say
+from tests.model_server import completion, model_server
 from tests.servers import free_port, temporal, until
 
 pytestmark = pytest.mark.servers
@@ -170,3 +175,24 @@ def test_a_build_moves_to_another_machine_over_a_shared_volume(fleet, spawn, tmp
         assert sum(request[0].text.startswith("You are an engineer") for request in model.requests) == 2
     else:
         assert "shared volume" in second.tasks.get(task.id).detail
+
+
+def test_the_worker_command_takes_jobs_shows_in_doctor_and_stops_on_sigterm(fleet, tmp_path):
+    def status(grove):
+        return next(check.status for check in grove.doctor() if check.name == "temporal")
+
+    queue_a_review(replica := fleet("replica"))
+    assert (status(replica), status(fleet("lost", temporal=f"127.0.0.1:{free_port()}"))) == ("warning", "failed")
+    settings = {f"SKILLGROVE_{name.upper()}": str(value) for name, value in fleet.settings.items()}
+    command = [Path(sys.executable).with_name("skillgrove"), "worker", "--model", "openai:any"]
+    with (
+        model_server(completion(json.dumps(CURE))) as (model, _),
+        subprocess.Popen(command, env={**os.environ, **settings, **model}, stderr=subprocess.PIPE, text=True) as worker,
+    ):
+        try:
+            assert replica.wait(90)
+            assert status(replica) == "ok"
+        finally:
+            worker.terminate()
+        assert "Traceback" not in worker.communicate(timeout=60)[1]
+    assert names(replica.skills.list()) == ["track-parcels"]

@@ -65,6 +65,7 @@ def test_the_graphs_have_forms_and_can_be_run_paused_and_resumed(home, grove):
             client.runs.wait(thread, "publish", command={"resume": {"approve": True, "by": "ops"}})["status"]
             == "active"
         )
+        assert "__error__" not in client.runs.wait(None, "curate", input={})
     assert names(grove.skills.list()) == ["brew-tea", "stock-levels"]
     assert "Blocking call" not in Path("server.log").read_text()
 
