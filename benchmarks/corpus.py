@@ -43,6 +43,11 @@ def write_folders(skills: Iterator[Skill], count: int, root: Path) -> list[Skill
         skill.renamed(f"{skill.name[:50].rstrip('-')}-{n}") for n, skill in enumerate(itertools.islice(skills, count))
     ]
     for skill in written:
-        (root / skill.name).mkdir(parents=True)
-        (root / skill.name / "SKILL.md").write_text(skill.portable_text, encoding="utf-8")
+        write_folder(skill, root)
     return written
+
+
+def write_folder(skill: Skill, root: Path) -> Path:
+    (folder := root / skill.name).mkdir(parents=True)
+    (folder / "SKILL.md").write_text(skill.portable_text, encoding="utf-8")
+    return folder

@@ -9,8 +9,9 @@ from skillgrove.nodes.evolve.analyse import analyst, consolidate
 from skillgrove.nodes.evolve.audition import audition
 from skillgrove.nodes.evolve.conclude import conclude
 from skillgrove.nodes.evolve.confirm import confirm, has_a_finalist
-from skillgrove.nodes.evolve.diagnose import diagnose, fleet, goes_on, observe
+from skillgrove.nodes.evolve.diagnose import diagnose, fleet, goes_on
 from skillgrove.nodes.evolve.draft import best_supported, can_run, draft
+from skillgrove.nodes.evolve.observe import observe
 from skillgrove.nodes.evolve.plan import plan, score_traces
 from skillgrove.nodes.evolve.race import race
 from skillgrove.nodes.evolve.safeguard import safeguard

@@ -1,7 +1,7 @@
 """Rules and their support, and the candidate texts that are made of them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -145,29 +145,30 @@ def wordings(rules: Sequence[Rule]) -> list[list[str]]:
     return [[each[min(n, len(each) - 1)].text for each in choices] for n in range(max(map(len, choices), default=0))]
 
 
-def variations(
-    parent: Candidate,
-    rules: Sequence[Rule],
-    helpful: Mapping[str, int] | None,
-    harmful: Sequence[str],
-    doubted: Sequence[str],
-) -> Iterator[Candidate]:
-    """Candidates that differ in kind, the likeliest first. The caller takes as many as it can afford.
+class Hearing(BaseModel):
+    """What came of trying edits by themselves."""
 
-    `helpful` rules and `harmful` passages showed themselves so when tried alone. None means that none was tried.
-    """
+    doubted: list[str] = Field(description="The passages that may be doing harm, the likeliest first.")
+    held: bool = Field(default=False, description="Whether any edit was tried.")
+    helpful: list[str] = Field(default=[], description="Rules that mended a case.")
+    harmful: list[str] = Field(default=[], description="Passages whose removal did.")
+    needed: list[str] = Field(default=[], description="Of both, those that mended what no other did.")
+    mended: list[str] = Field(default=[], description="The keys of the cases that these mended.")
+
+
+def variations(parent: Candidate, rules: Sequence[Rule], hearing: Hearing) -> Iterator[Candidate]:
+    """Candidates that differ in kind, the likeliest first. The caller takes as many as it can afford."""
     cures = wordings([rule for rule in rules if not rule.keeps])
     keeps = next(iter(wordings([rule for rule in rules if rule.keeps])), [])
-    first, everything = cures[0] if cures else [], instructions(parent)
-    if helpful or harmful:
-        # Any change to a prompt can tip one case, so rules that mended only one are also left out.
-        added, cut = list(helpful or {}), list(harmful[:1])
-        sure = [rule for rule, mended in (helpful or {}).items() if mended > 1]
-        edits = [(sure, cut), (added, cut), (sure or added, []), ([], cut), ([*(sure or added), *keeps], cut)]
-        edits += [(added, list(harmful)), *(([rule], []) for rule in added)]
+    first, everything, doubted = cures[0] if cures else [], instructions(parent), hearing.doubted
+    if hearing.helpful or hearing.harmful:
+        added, cuts = hearing.helpful, hearing.harmful
+        sure, gone = ([text for text in texts if text in hearing.needed] for texts in (added, cuts))
+        edits = [(sure, gone), (added, cuts[:1]), (sure or added, []), ([], cuts[:1]), ([*sure, *keeps], gone)]
+        edits += [(added, cuts), *(([rule], []) for rule in added)]
     else:  # what helps may do so only together with something else
-        edits = [(first or keeps, []), (first, list(doubted[:1])), (first, everything), ([], everything)]
-        edits += [(other, []) for other in cures[1:]] + [([], [text]) for text in doubted if helpful is None]
+        edits = [(first or keeps, []), (first, doubted[:1]), (first, everything), ([], everything)]
+        edits += [(other, []) for other in cures[1:]] + [([], [text]) for text in doubted if not hearing.held]
     for add, cut in edits:
         if add or cut:
             yield parent.changed(

@@ -1,6 +1,7 @@
 """The paired test: is B better than A on the same cases?"""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from statistics import NormalDist, fmean
 from typing import Literal, NamedTuple
@@ -13,6 +14,8 @@ ALPHA = 0.05
 LEAST_PAIRS = 5  # with fewer, not even a win on every one reaches ALPHA
 _SLICE_ALPHA = 0.15  # slices are small, and wrongly refusing a change costs less than shipping a broken one
 _POWER = 0.8
+_FIRST_LOOK, _FIRST_ALPHA = 12, 0.004  # eight wins and no loss
+_LEAST_OF_A_SLICE = 4
 
 Verdict = Literal["improved", "no_gain", "inconclusive", "untested"]
 
@@ -123,7 +126,25 @@ def pairs_to_settle(pairs: Sequence[Pair]) -> int:
     return math.ceil((spread / mean) ** 2 + 2 * max(map(abs, gains)) / mean)
 
 
-def judge_pairs(pairs: Sequence[Pair], guards: Sequence[Pair] = ()) -> tuple[Verdict, str]:
+def early_looks(cases: Sequence[Case]) -> list[tuple[int, float]]:
+    """After how many cases a confirmation may stop, and at which p. What these risk is taken off the last look's."""
+    ends = (_FIRST_LOOK * 2**n for n in range(len(cases).bit_length()))
+    return [(end, _FIRST_ALPHA / 2**n) for n, end in enumerate(ends) if end < len(cases)]
+
+
+def beyond_doubt(pairs: Sequence[Pair], cases: Sequence[Case], alpha: float) -> bool:
+    """Whether the rest of the cases need not be run. Each slice must have been tried, and none may be behind."""
+    tried, sizes = (Counter(case.slice for case in some) for some in ([pair.case for pair in pairs], cases))
+    slices = grouped((pair for pair in pairs if pair.case.slice), lambda pair: pair.case.slice)
+    return (
+        all(tried[name] >= min(size, _LEAST_OF_A_SLICE) for name, size in sizes.items())
+        and all(sum(differences(group)) >= 0 for group in slices)
+        and {case for case in cases if case.critical} <= {pair.case for pair in pairs}
+        and p_value(differences(pairs)) <= alpha
+    )
+
+
+def judge_pairs(pairs: Sequence[Pair], guards: Sequence[Pair] = (), alpha: float = ALPHA) -> tuple[Verdict, str]:
     """The verdict and its reason. `guards` are further pairs that can only count against the new text."""
     gain = measure(pairs)
     if harm := damage([*pairs, *guards]):
@@ -131,6 +152,6 @@ def judge_pairs(pairs: Sequence[Pair], guards: Sequence[Pair] = ()) -> tuple[Ver
     if gain.gain <= 1e-9:
         return "no_gain", f"it does no better on {gain.pairs} cases"
     figures = f"{gain.gain * 100:+.0f} points on {gain.pairs} cases"
-    if gain.p_value <= ALPHA:
+    if gain.p_value <= alpha:
         return "improved", f"{figures} (p = {gain.p_value:.2g})"
     return "inconclusive", f"{figures} could be chance; about {pairs_to_settle(pairs)} new cases would settle it"

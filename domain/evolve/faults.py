@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -22,6 +22,7 @@ Focus = Literal["failures", "successes", "both"]
 MOST_FAILURE_CLUSTERS, MOST_SUCCESS_CLUSTERS = 8, 2
 _LOOP = 3
 _PARROTING = "When the user disputed an answer, the agent repeated their claim, without calling a tool to check it."
+_SAID = "The scorer said: "
 _ALIKE = 0.5
 _MOST_THEMES = 200  # of feedback, so that clustering stays linear
 
@@ -44,6 +45,11 @@ class Fault(NamedTuple):
     kind: Kind
     subject: str
     summary: str
+
+    @property
+    def is_told(self) -> bool:
+        """A tool or the scorer has said what is wrong."""
+        return self.kind == "tool_error" or self.summary.startswith(_SAID)
 
 
 @dataclass
@@ -68,7 +74,14 @@ def has_failed(run: Observed, min_score: float, tools: Mapping[str, str]) -> boo
     return bool(trace.error or (trace.score is not None and trace.score < min_score) or (tools and is_parroted(trace)))
 
 
-def clusters(runs: Sequence[Observed], tools: Mapping[str, str], min_score: float, focus: Focus) -> list[Cluster]:
+def clusters(
+    runs: Sequence[Observed],
+    tools: Mapping[str, str],
+    min_score: float,
+    focus: Focus,
+    given_up: Container[str] = (),
+    most: int | None = MOST_FAILURE_CLUSTERS,
+) -> list[Cluster]:
     """The best supported first. Their number is bounded, however many runs there are."""
     failures: dict[tuple[str, str], Cluster] = {}
     successes: dict[tuple[str, str], Cluster] = {}
@@ -84,8 +97,9 @@ def clusters(runs: Sequence[Observed], tools: Mapping[str, str], min_score: floa
         if not failed and run.trace.score is not None and (way := _way(run, steps)):
             successes.setdefault(way[:2], Cluster(way)).members.append(run)
     # What code has diagnosed must not be crowded out by the many ways in which a score can just be low.
-    ranked = in_turns(grouped(_largest(failures), lambda cluster: cluster.fault.kind == "low_score"))
-    failing = sorted(ranked[:MOST_FAILURE_CLUSTERS], key=lambda cluster: -len(cluster.members))
+    hopeful = (cluster for cluster in _largest(failures) if cluster.id not in given_up)
+    ranked = in_turns(grouped(hopeful, lambda cluster: cluster.fault.kind == "low_score"))
+    failing = sorted(ranked[:most], key=lambda cluster: -len(cluster.members))
     # Right refusals come first: a cure for the failures tends to break them.
     working = sorted(_largest(successes), key=lambda cluster: bool(cluster.fault.subject))[:MOST_SUCCESS_CLUSTERS]
     return failing * (focus != "successes") + working * (focus != "failures")
@@ -137,7 +151,7 @@ def _by_feedback(
         theme = next((theme for theme in themes if overlap(own, theme) > _ALIKE), own)
         if theme is own and len(themes) < _MOST_THEMES:
             themes.append(own)
-        yield Fault("low_score", " ".join(sorted(theme)), f"The scorer said: {clip(' '.join(told.split()), 400)}")
+        yield Fault("low_score", " ".join(sorted(theme)), f"{_SAID}{clip(' '.join(told.split()), 400)}")
     elif unexplained:
         last = f" after a call to {steps[-1].tool}" if steps else ""
         yield Fault("low_score", f"{run.case and run.case.slice}{last}", f"The agent gave a wrong answer{last}.")
@@ -169,3 +183,8 @@ def contrast(failure: Observed, successes: Sequence[Observed]) -> Observed | Non
 
 def said_by_the_agent(run: Observed) -> str:
     return " ".join(message.text[:2000] for message in run.trace.messages if isinstance(message, AIMessage))
+
+
+def said_of(run: Observed) -> str:
+    """What the agent said in a run, and what the scorer said of it."""
+    return f"{said_by_the_agent(run)} {run.trace.note[:1000]}"

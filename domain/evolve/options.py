@@ -16,7 +16,7 @@ class EvolveOptions(Given):
     live_tools: bool = Field(False, description="Let rollouts call tools that are not marked read-only.")
     concurrency: int = Field(8, ge=1, le=1_000, description="Rollouts, or analysts, at a time.")
     rollout_timeout: float = Field(600, gt=0, description="Seconds to wait for one rollout.")
-    rounds: int = Field(5, ge=1, description="The most rounds. The search also ends when rounds stop gaining.")
+    rounds: int = Field(8, ge=1, description="The most rounds. The search also ends when rounds stop gaining.")
     candidates: int = Field(4, ge=1, description="How many texts race in a round.")
     analysts: Literal["clusters", "each"] = Field("clusters", description="An analyst for each cluster, or each run.")
     focus: Focus = Field("both", description="Whether analysts study failures, successes or both.")

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 FIRST_BLOCK = 4
-LEAST_CASES, MOST_CASES = 12, 64
+LAP = 6  # the failures that a favourite runs by itself
+LEAST_CASES, MOST_CASES = 12, 24
 _TIE = 1e-9
 
 Scores = Mapping[str, Sequence[float]]  # by candidate, on the same cases in the same order

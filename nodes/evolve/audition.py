@@ -1,14 +1,16 @@
 """Try each edit by itself on a few of the failures that it is meant for. One bad rule can spoil a whole candidate."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
-from typing import NamedTuple
 
 from skillgrove.domain.errors import BudgetSpentError
-from skillgrove.domain.evolve.candidates import Candidate, Rule, suspects
+from skillgrove.domain.evolve.candidates import Candidate, Hearing, Rule, suspects
 from skillgrove.domain.evolve.cases import Case, grouped
-from skillgrove.domain.evolve.faults import said_by_the_agent
+from skillgrove.domain.evolve.faults import said_by_the_agent, said_of
 from skillgrove.domain.evolve.race import FIRST_BLOCK
+from skillgrove.domain.words import words
+from skillgrove.nodes.evolve.bench import Arm
 from skillgrove.nodes.evolve.draft import enter, objection_to
 from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import EvolveState
@@ -16,50 +18,63 @@ from skillgrove.nodes.evolve.study import study_of
 from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
-_CASES, _WORDINGS, _DELETIONS = 3, 3, 2
+_CASES, _WORDINGS, _DELETIONS = 2, 3, 2
 
 
-class _Act(NamedTuple):
-    """`aim` is the cluster that a rule is for, and empty for a deletion."""
+@dataclass
+class _Act:
+    """One edit. `aim` is the cluster that it is tried on, and `mended` is None until it has been."""
 
     text: str
     aim: str
     candidate: Candidate
     cases: Sequence[Case]
+    mended: list[Case] | None = field(default=None, init=False)
+    whole: bool = field(default=False, init=False)  # none of its cases shows the fault any more
+
+    @property
+    def count(self) -> int:
+        return 2 * len(self.mended or ()) + self.whole
 
 
 def audition(state: EvolveState, services: Services) -> EvolveState:
     """First each cluster's first wording and the likeliest deletions; then more, where those fell short."""
     study = study_of(state, services)
-    picture, round_ = picture_of(state, study), state["round"]
-    failing, working = ([*map(said_by_the_agent, runs[:200])] for runs in (picture.failures, picture.successes))
-    doubted = suspects(picture.champion, failing, working) if study.bench else []
+    picture, journal, round_ = picture_of(state, study), study.journal, state["round"]
+    failing, working = [*map(said_of, picture.failures[:200])], [*map(said_by_the_agent, picture.successes[:200])]
+    unheard = Hearing(doubted=suspects(picture.champion, failing, working) if study.bench else [])
     if not study.bench or len(picture.champion.body) > study.room:
-        return {"helpful": None, "harmful": [], "doubted": doubted}
-    rules = [rule for rule in map(Rule.model_validate, study.journal.get(f"rules/{round_:03}")) if not rule.keeps]
+        return {"hearing": unheard.model_dump()}
+    rules = [rule for rule in map(Rule.model_validate, journal.get(f"rules/{round_:03}")) if not rule.keeps]
     wordings = grouped((act for rule in rules if (act := _adding(picture, rule))), lambda act: act.aim)
-    cases = [case for case in picture.course if case.key in picture.failed_keys][:_CASES]
-    # A round that brought nothing has tried the first of them.
-    untried = doubted[2 * _DELETIONS * state["dry_rounds"] :]
-    cuts = [
-        _Act(text, "", picture.champion.changed("deletion", cut=[text]), cases) for text in untried[: 2 * _DELETIONS]
-    ]
-    mended: dict[str, int] = {}
+    cuts = _untried(picture, round_, [act for text in unheard.doubted[:50] if (act := _cutting(picture, text))])
+    wordings = [fresh for acts in wordings if (fresh := _untried(picture, round_, acts)[:_WORDINGS])]
     try:
-        mended |= _hear(picture, round_, [*(acts[0] for acts in wordings), *cuts[:_DELETIONS]])
-        more = [
-            act for acts in wordings if mended.get(acts[0].text, 0) < len(acts[0].cases) for act in acts[1:_WORDINGS]
-        ]
-        if all(count < _CASES for count in mended.values()):
-            more += cuts[_DELETIONS:]
-        mended |= _hear(picture, round_, more)
+        _hear(picture, round_, first := [*(acts[0] for acts in wordings), *cuts[:_DELETIONS]])
+        solved = {case for act in first if act.whole for case in act.cases}
+        more = [act for acts in wordings if not solved.issuperset(acts[0].cases) for act in acts[1:]]
+        _hear(picture, round_, more + ([] if solved else cuts[_DELETIONS : 2 * _DELETIONS]))
+        best = [max(acts, key=lambda act: act.count) for acts in wordings]
+        helped = sorted((act for act in [*cuts, *best] if act.count), key=lambda act: -act.count)
+        needed = _needed(picture, helped)
     except BudgetSpentError:
-        return {"helpful": None, "harmful": [], "doubted": doubted}  # the race will say so
-    best = [max(acts, key=lambda act: mended.get(act.text, 0)).text for acts in wordings]
-    helpful = {text: mended[text] for text in best if mended.get(text)}
-    harmful = sorted((act.text for act in cuts if mended.get(act.text, 0) > 0), key=lambda text: -mended[text])
-    tell(f"  Of {len(mended)} edits tried alone, {len(helpful)} rules and {len(harmful)} deletions help.")
-    return {"helpful": helpful if mended else None, "harmful": harmful, "doubted": doubted}
+        return {"hearing": unheard.model_dump()}  # the race will say so
+    heard = [act for act in [*first, *more, *cuts] if act.mended is not None]
+    # A fault that came right by itself counts twice towards giving it up.
+    unhelped = {act.aim for act in heard} - {act.aim for act in needed}
+    journal.keep(f"unhelped/{round_:03}", [*unhelped, *unhelped & {act.aim for act in helped}])
+    journal.keep(f"in vain/{round_:03}", [[act.text, act.aim] for act in heard if not act.count])
+    journal.keep(f"cuts/{round_:03}", [[act.text, act.aim] for act in helped if act in cuts])
+    hearing = Hearing(
+        doubted=unheard.doubted,
+        held=bool(heard),
+        helpful=[act.text for act in helped if act not in cuts],
+        harmful=[act.text for act in helped if act in cuts],
+        needed=[act.text for act in needed],
+        mended=[case.key for act in needed for case in act.mended or ()],
+    )
+    tell(f"  Tried alone, {len(hearing.helpful)} rules and {len(hearing.harmful)} deletions help.")
+    return {"hearing": hearing.model_dump()}
 
 
 def _adding(picture: Picture, rule: Rule) -> _Act | None:
@@ -71,18 +86,56 @@ def _adding(picture: Picture, rule: Rule) -> _Act | None:
     return _Act(rule.text, rule.clusters[0], candidate, cases[:_CASES]) if cases else None
 
 
-def _hear(picture: Picture, round_: int, acts: Sequence[_Act]) -> dict[str, int]:
-    """By edit, the number of its cases that it did better on. At most half of what is left to spend goes here."""
+def _cutting(picture: Picture, text: str) -> _Act | None:
+    """A deletion is tried on the failures that repeat most of its words, and among equals on the largest cluster's."""
+    own = words(text)
+    runs = [(c.id, r.case, r) for c in picture.clusters if c.fault.kind != "success" for r in c.members[:50] if r.case]
+    runs.sort(key=lambda each: -len(own & words(said_of(each[2]))))
+    cases = [*dict.fromkeys(case for _, case, _ in runs)][:_CASES]
+    return _Act(text, runs[0][0], picture.champion.changed("deletion", cut=[text]), cases) if runs else None
+
+
+def _untried(picture: Picture, round_: int, acts: Sequence[_Act]) -> list[_Act]:
+    """Without those that were tried on the same fault in an earlier round, in vain."""
+    earlier = [each for before in range(round_) for each in picture.study.journal.get(f"in vain/{before:03}") or ()]
+    return [act for act in acts if [act.text, act.aim] not in earlier]
+
+
+def _hear(picture: Picture, round_: int, acts: Sequence[_Act]) -> None:
+    """At most half of what is left to spend goes here."""
     study, bench = picture.study, picture.study.running
     affordable = max(study.journal.purse.rollouts_left - 2 * FIRST_BLOCK, 0) // (2 * _CASES)
-    acts = [act for act in acts if act.cases and not objection_to(picture, act.candidate)][:affordable]
+    acts = [act for act in acts if not objection_to(picture, act.candidate)][:affordable]
     bench.play([(study.arm(act.candidate), case) for act in acts for case in act.cases])
-    mended = {}
     for act in acts:
         if pairs := bench.pairs(study.arm(picture.champion), study.arm(act.candidate), act.cases):
             better = fmean(pair.after - pair.before for pair in pairs) > 0
-            mended[act.text] = better * sum(pair.after > pair.before for pair in pairs)
+            act.mended = [pair.case for pair in pairs if better and pair.after > pair.before]
+            runs = bench.observed(study.arm(act.candidate), act.cases)
+            act.whole = all(p.after >= p.before for p in pairs) and all(
+                run.case in act.mended or picture.got_further(run, act.aim) for run in runs
+            )
             results = {"scores": {p.case.label: p.after for p in pairs}, "holder": fmean(p.before for p in pairs)}
-            fate = "helped, tried alone" if better else "no help, tried alone"
+            fate = "helped, tried alone" if act.count else "no help, tried alone"
             enter(study, act.candidate, round_, **results, fate=fate, tokens=study.journal.purse.tokens)
-    return mended
+
+
+def _needed(picture: Picture, acts: Sequence[_Act]) -> list[_Act]:
+    """Those whose case does not come right without them. Any edit seems to mend a case that failed by chance.
+
+    The strongest edit's cases are run under the holder again, and one of each other's under a stronger edit.
+    """
+    study, bench = picture.study, picture.study.running
+    controls: list[list[tuple[Arm, Case]]] = []
+    for place, act in enumerate(acts):
+        rival = min(acts[:place], key=lambda other: other.aim != act.aim, default=None)
+        arm = study.arm(rival.candidate) if rival else study.arm(picture.champion, "again")
+        controls.append([(arm, case) for case in (act.mended or [])[: 1 if rival else _CASES]])
+    if study.journal.purse.rollouts_left < len(acts) + 3 * FIRST_BLOCK:
+        return list(acts)
+    bench.play([play for plays in controls for play in plays])
+
+    def matched(act: _Act, arm: Arm, case: Case) -> bool:
+        return (bench.score(arm, case) or 0) >= (bench.score(study.arm(act.candidate), case) or 0)
+
+    return [a for a, plays in zip(acts, controls, strict=True) if not (plays and all(matched(a, *p) for p in plays))]

@@ -1,14 +1,13 @@
-"""See how the best text so far fails, and brief the analysts."""
+"""Say how the best text so far fails, and brief the analysts."""
 
 import random
 from typing import Any
 
 from langgraph.types import Send
 
-from skillgrove.domain.errors import BudgetSpentError, InputError
-from skillgrove.domain.evolve.candidates import Candidate, Patch
+from skillgrove.domain.errors import InputError
+from skillgrove.domain.evolve.candidates import Patch
 from skillgrove.domain.evolve.faults import Cluster, contrast, stock_rule
-from skillgrove.domain.evolve.race import LEAST_CASES
 from skillgrove.domain.evolve.report import Pattern
 from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import EvolveState
@@ -16,33 +15,7 @@ from skillgrove.nodes.evolve.study import study_of
 from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
-_ENOUGH_FAILURES = 6
 _CONTRASTS = 200
-
-
-def observe(state: EvolveState, services: Services) -> EvolveState:
-    """Run the best text so far, on just enough cases to see how it fails."""
-    study, champion = study_of(state, services), Candidate.model_validate(state["champion"])
-    if not (bench := study.bench) or state["stopped"]:
-        return {"round": state["round"] + 1}
-    arm, cases, purse = study.arm(champion), study.split.search, study.journal.purse
-    count = min(LEAST_CASES, max((purse.rollouts_left + len(bench.observed(arm, cases))) // 3, 1))
-    # A round that brought nothing looks at more cases than it did.
-    enough = _ENOUGH_FAILURES * (1 + state["dry_rounds"])
-    try:
-        bench.run([arm], study.guards)
-        while True:
-            bench.run([arm], cases[:count])
-            seen = Picture(study, champion)
-            failed = sum(run.case is not None for run in seen.failures)
-            if failed >= enough or count >= len(cases) or count > purse.rollouts_left:
-                break
-            count *= 2
-    except BudgetSpentError as spent:
-        return {"round": state["round"] + 1, "stopped": f"the budget's {spent.limit} ran out"}
-    bench.require_most(bench.pairs(arm, arm, cases[:count]), cases[:count])
-    tell(f"Round {state['round'] + 1}: {failed} of {sum(run.case is not None for run in seen.runs)} cases fail.")
-    return {"round": state["round"] + 1, "stopped": None if seen.failures else "no case that was tried still fails"}
 
 
 def diagnose(state: EvolveState, services: Services) -> EvolveState:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from skillgrove.domain import front_matter
 from skillgrove.domain.errors import BudgetSpentError, UnusableReplyError
-from skillgrove.domain.evolve.candidates import Candidate, Rule, variations, wordings
+from skillgrove.domain.evolve.candidates import Candidate, Hearing, Rule, variations, wordings
 from skillgrove.domain.evolve.faults import said_by_the_agent
 from skillgrove.domain.evolve.passages import missing, passages
 from skillgrove.domain.evolve.race import FIRST_BLOCK
@@ -36,10 +36,13 @@ def draft(state: EvolveState, services: Services) -> EvolveState:
     study = study_of(state, services)
     picture, round_ = picture_of(state, study), state["round"]
     rules = [Rule.model_validate(rule) for rule in study.journal.get(f"rules/{round_:03}")]
-    best = list(state["helpful"] or next(iter(wordings(rules)), []))
+    hearing = Hearing.model_validate(state["hearing"])
+    if state["finishers"] and hearing.held and not hearing.needed:
+        return {"field": []}
+    best = hearing.helpful or next(iter(wordings(rules)), [])
     parent = _compacted(picture, picture.champion, best)
     if study.bench:
-        edited = variations(parent, rules, state["helpful"], state["harmful"], state["doubted"])
+        edited = variations(parent, rules, hearing)
         count = min(study.options.candidates, max(study.journal.purse.rollouts_left // (3 * FIRST_BLOCK), 1))
     else:
         edited, count = iter([parent.changed("rules", add=best)] if best else []), 2

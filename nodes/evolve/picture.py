@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from skillgrove.domain.evolve.candidates import Candidate
-from skillgrove.domain.evolve.cases import Case, in_turns
+from skillgrove.domain.evolve.cases import Case, grouped, in_turns
 from skillgrove.domain.evolve.faults import Cluster, Observed, clusters, has_failed
 from skillgrove.domain.evolve.screen import Screen
 from skillgrove.nodes.evolve.study import Study
 
 _SCREENED = 300
+_TRIES = 3
 
 
 @dataclass
@@ -57,11 +58,35 @@ class Picture:
 
     @cached_property
     def clusters(self) -> list[Cluster]:
-        return clusters(self.runs, self.tools, self.bar, self.study.options.focus)
+        return clusters(self.runs, self.tools, self.bar, self.study.options.focus, self.given_up)
+
+    @cached_property
+    def given_up(self) -> frozenset[str]:
+        """The clusters that no rule has helped, in several rounds."""
+        counts = Counter(cluster for each_round in self.study.journal.under("unhelped") for cluster in each_round)
+        return frozenset(cluster for cluster, count in counts.items() if count >= _TRIES)
+
+    @cached_property
+    def open_keys(self) -> set[str]:
+        """The failed cases that are still worth a rule."""
+        found = clusters(self.failures, self.tools, self.bar, "failures", self.given_up, most=None)
+        return {run.case.key for cluster in found for run in cluster.members if run.case}
 
     @cached_property
     def failed_keys(self) -> set[str]:
         return {run.case.key for run in self.failures if run.case}
+
+    def got_further(self, run: Observed, cluster_id: str) -> bool:
+        """Whether a run that still fails has got past this fault, and on to another that a tool or the scorer names."""
+        old = next((cluster.members[:1] for cluster in self.clusters if cluster.id == cluster_id), [])
+        found = clusters([*old, run], self.tools, self.bar, "failures", most=None)
+        own = [cluster for cluster in found if any(member is run for member in cluster.members)]
+        return bool(own) and all(cluster.id != cluster_id and cluster.fault.is_told for cluster in own)
+
+    @cached_property
+    def passed(self) -> list[Case]:
+        """Its successes, a slice at a time."""
+        return in_turns(grouped((run.case for run in self.successes if run.case), lambda case: case.slice))
 
     @cached_property
     def course(self) -> list[Case]:
@@ -69,7 +94,7 @@ class Picture:
         failed = in_turns([run.case for run in c.members] for c in self.clusters if c.fault.kind != "success")
         every = dict.fromkeys([*failed, *(run.case for run in self.failures)])
         failures = [case for case in every if case and case.key in self.failed_keys]
-        order = in_turns([failures[::2], failures[1::2], [run.case for run in self.successes if run.case]])
+        order = in_turns([failures[::2], failures[1::2], self.passed])
         return sorted(dict.fromkeys(order), key=lambda case: not case.critical)
 
     @cached_property

@@ -12,7 +12,7 @@ from skillgrove.nodes.evolve.study import Study, study_of
 from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
-_LOOKS = (6, 12, 24)
+_BLOCK, _SCOUTED = 6, (8, 16, 32)
 
 
 def safeguard(state: EvolveState, services: Services) -> EvolveState:
@@ -30,13 +30,13 @@ def safeguard(state: EvolveState, services: Services) -> EvolveState:
     pairs = bench.pairs(original, study.arm(winner), search)
     gained = [pair.case for pair in pairs if pair.after > pair.before]
     known = {pair.case.key for pair in pairs}
-    cases = gained + [case for case in search if case.key not in known and bench.score(study.arm(winner), case)]
+    cases = gained + [case for case in search if case.key not in known and bench.score(study.arm(winner), case) != 0]
     final, due, proven = winner, [lost] if (lost := study.lost_by(winner)) else [], list[str]()
     try:
         while due:
             trial = final.restoring(group := due.pop(0))
             fits = len(trial.body) <= study.room
-            if fits and not _does_worse(study, trial, winner, cases):
+            if fits and not _does_worse(study, trial, winner, _known_to_suffer(study, group), cases):
                 final = trial
             elif len(group) > 1 and (fits or len(final.body) + min(map(len, group)) < study.room):
                 due[:0] = [group[: len(group) // 2], group[len(group) // 2 :]]
@@ -52,16 +52,30 @@ def safeguard(state: EvolveState, services: Services) -> EvolveState:
     return {"champion": final.model_dump(mode="json")}
 
 
-def _does_worse(study: Study, trial: Candidate, winner: Candidate, cases: Sequence[Case]) -> bool:
-    """Both are run afresh, since the winner's scores are partly the luck that made it win."""
+def _known_to_suffer(study: Study, passages: Sequence[str]) -> list[Case]:
+    """The cases that failed in the way that removing these passages mended."""
+    aims = {aim for cuts in study.journal.under("cuts") for text, aim in cuts if text in passages}
+    ids = {trace for finding in study.journal.under("finding") if finding["id"] in aims for trace in finding["traces"]}
+    failed = {run.trace.request for run in study.running.find(ids)}
+    return [case for case in study.split.search if case.turns[0] in failed]
+
+
+def _does_worse(study: Study, trial: Candidate, winner: Candidate, suffering: list[Case], others: list[Case]) -> bool:
+    """Both are run afresh, since the winner's scores are partly the luck that made it win.
+
+    Only the cases that a passage spoils can tell. So while the test leans that way, more of them are looked for.
+    """
     if trial.body == study.original.body:  # this is the very comparison that the confirmation makes
         return True
     bench, arms = study.running, (study.arm(trial, "safeguard"), study.arm(winner, "safeguard"))
-    for end in _LOOKS:
-        bench.run(arms, cases[:end])
-        gains = differences(bench.pairs(*arms, cases[:end]))
-        if p_value(gains) <= ALPHA:
-            return True
-        if sum(gains) <= 0 and end > _LOOKS[0]:
+    telling = suffering[:_BLOCK] or others[:_BLOCK]
+    rest, scout = [case for case in dict.fromkeys([*suffering, *others]) if case not in telling], study.arm(trial)
+    for end in (0, *_SCOUTED):
+        bench.run([scout], rest[:end])
+        found = [case for case in rest[:end] if (bench.score(scout, case) or 0) < 1 and case not in telling]
+        telling += found[:_BLOCK]
+        bench.run(arms, telling)
+        gains = differences(bench.pairs(*arms, telling))
+        if p_value(gains) <= ALPHA or sum(gains) <= 0:
             break
-    return False
+    return p_value(gains) <= ALPHA

@@ -37,9 +37,7 @@ class EvolveState(PublishState, EvolveOutput, total=False):
     findings: list[str]
     briefs: list[dict[str, Any]]
     rules: list[str]
-    helpful: dict[str, int] | None  # the cases that a rule mended when tried alone; None if none was tried
-    harmful: list[str]  # passages whose removal did
-    doubted: list[str]
+    hearing: dict[str, Any]
     field: list[dict[str, Any]]  # the candidates of this round
     finishers: list[dict[str, Any]]  # of any round, those that ran to the end and beat the original
     champion: dict[str, Any]

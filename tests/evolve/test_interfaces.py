@@ -51,7 +51,7 @@ def test_a_run_that_an_outage_stopped_goes_on(open_grove):
         evolve(grove, run=run, concurrency=1)
     down.clear()
     assert evolve(grove, run=run).verdict == "improved"
-    assert len(ran) == len(set(ran))
+    assert len(ran) == len(set(ran)) + 2  # two failures are run again on purpose
 
 
 def test_the_same_run_cannot_be_started_twice_at_once(open_grove):

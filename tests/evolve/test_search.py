@@ -25,7 +25,7 @@ def test_a_confirmed_gain_goes_live_with_its_version_and_parent(start):
     grove, _ = start()
     parent = grove.skills.get("notes").revision_id
     report = evolve(grove)
-    assert (report.verdict, report.status, report.gain.pairs, report.gain.gain) == ("improved", "active", 15, 1)
+    assert (report.verdict, report.status, report.gain.pairs, report.gain.gain) == ("improved", "active", 12, 1)
     assert report.skill.metadata == {"version": "2", "evolved_from": "1", "parent": parent}
     assert SIGN in prompt_for(grove, "write notes")
     assert grove.skills.history("notes")[-1].source == "evolve"
@@ -37,7 +37,7 @@ def test_what_was_scored_is_what_ships(start):
     grove, _ = start()
     ran = []
     report = evolve(grove, run=lambda text, case: (ran.append(text), signs(text, case))[1])
-    assert set(ran[-30:]) == {report.before, grove.skills.get("notes").text}
+    assert set(ran[-24:]) == {report.before, grove.skills.get("notes").text}
     assert (grove.settings.home / "skills/notes/SKILL.md").read_text() == report.text
 
 
@@ -305,3 +305,47 @@ def test_a_mistake_is_named(start, given, message):
     grove, _ = start()
     with pytest.raises(InputError, match=message):
         evolve(grove, **given)
+
+
+def test_a_clear_gain_is_confirmed_early_and_its_rivals_never_run(start):
+    grove, _ = start(rewriter=f"Write notes. {SIGN}")
+    report = evolve(grove, cases=notes(600))
+    assert (report.verdict, report.gain.pairs) == ("improved", 12)
+    assert report.usage.rollouts < 70
+    assert [c.fate for c in report.candidates if c.origin == "rewrite"] == ["not needed"]
+
+
+@pytest.mark.parametrize("fields", [{"critical": True}, {"slice": "tips"}])
+def test_an_early_stop_passes_over_no_critical_case_and_no_slice(start, fields):
+    grove, _ = start()
+    tips = [Case(f"tip {n}", "plain", split="confirm", **fields) for n in range(4)]
+    memos = [Case(f"memo {n}", "signed", split="confirm", slice=f"kind {n % 14}") for n in range(90)]
+    assert evolve(grove, cases=[*notes(20, split="search"), *memos, *tips]).verdict == "no_gain"
+
+
+def test_a_rule_for_a_failure_that_does_not_recur_is_left_out(start):
+    junk, seen = "Use a pleasant tone always.", set()
+    grove, _ = start(analyst=lambda prompt: junk if "said: Odd" in prompt else SIGN)
+
+    def score(case, text):
+        if int(case.id[1:]) % 2:
+            return (1, "") if SIGN in text else (0, "Unsigned.")
+        first = case not in seen and len(seen) < 3
+        seen.add(case)
+        return (0, "Odd.") if first else (1, "")
+
+    report = evolve(grove, cases=notes(90), run=lambda text, case: text, score=score, concurrency=1)
+    assert any(patch.rule == junk for patch in report.patches)
+    assert (report.verdict, SIGN in report.text, junk in report.text) == ("improved", True, False)
+
+
+def test_a_persons_rule_that_spoils_few_cases_is_still_proved_harmful(start):
+    grove, _ = start("Write short notes.\n\nAlways add a rhyme.", analyst=lambda p: SIGN if "Unsigned" in p else "")
+
+    def score(case, text):
+        if "rhyme" in text and int(case.id[1:]) % 4 == 0:
+            return 0, "It has a rhyme."
+        return (1, "") if SIGN in text else (0, "Unsigned.")
+
+    report = evolve(grove, cases=notes(120), run=lambda text, case: text, score=score)
+    assert (report.status, "rhyme" in report.text, SIGN in report.text) == ("active", False, True)

@@ -115,7 +115,7 @@ def test_scored_traces_save_their_rollouts_and_those_of_confirmation_cases_are_h
     ]
     traces = [deflected(n) for n in range(30)]
     reused = evolve(grove, "prices", agent=shop(grove), cases=cases, traces=traces, candidates=1)
-    assert (reused.verdict, reused.usage.rollouts, reused.findings[0].runs) == ("improved", 20 + 20, 20)
+    assert (reused.verdict, reused.usage.rollouts, reused.findings[0].runs) == ("improved", 22 + 20, 20)
     assert not any(f"item {n} " in prompt for n in range(20, 30) for prompt in model.prompts)
 
 

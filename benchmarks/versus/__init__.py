@@ -1,0 +1,1 @@
+"""Evolve beside GEPA and three controls, on a real model."""
