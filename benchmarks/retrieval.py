@@ -5,16 +5,21 @@ DATA holds skills/skills.jsonl.gz (key, text), and retrieval/queries.jsonl and n
 """
 
 import argparse
+import csv
 import tempfile
 import zlib
 from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 from langchain_core.messages import AIMessage
 from skills_ref import validate
 
-from benchmarks.corpus import read_rows
-from skillgrove import Grove
+from benchmarks.corpus import read_rows, write_folder
+from skillgrove import Grove, Skill
 from skillgrove.testing import ScriptedModel
 
 SMALL_TALK = [
@@ -51,38 +56,60 @@ def take_in(grove: Grove, data: Path, root: Path) -> dict[str, str]:
     return {keys[result.path]: result.name for result in added}
 
 
+def injector(grove: Grove) -> Callable[[str], list[str]]:
+    model = grove.middleware(learn=False).around(ScriptedModel(AIMessage("")))
+    return lambda text: [skill.name for skill in grove.served([model.invoke(text)])]
+
+
+def report(grove: Grove, label: str, wanted: list[tuple[str, str]]) -> None:
+    """`wanted` has each query with its right skill."""
+    injected = injector(grove)
+    found = [(name, [skill.name for skill in grove.skills.search(query)], injected(query)) for query, name in wanted]
+    print(
+        f"  {label} ({len(found)}): hit@1 {share([best[:1] == [name] for name, best, _ in found])}, "
+        f"hit@5 {share([name in best for name, best, _ in found])}, "
+        f"injected rightly {share([name in shown for name, _, shown in found])}, "
+        f"wrongly {share([bool(set(shown) - {name}) for name, _, shown in found])}",
+        flush=True,
+    )
+
+
+def published(grove: Grove, data: Path, names: dict[str, str]) -> None:
+    queries, injected = read_rows(data / "retrieval/queries.jsonl"), injector(grove)
+    for half, label in enumerate(("tuning half", "other half")):
+        rows = [row for row in queries if zlib.crc32(row["relevant"][0].encode()) % 2 == half]
+        report(grove, label, [(row["query"], names[row["relevant"][0]]) for row in rows])
+    negatives = [(names[row["not_relevant"][0]], row["query"]) for row in read_rows(data / "retrieval/negatives.jsonl")]
+    for label, named in (("names the forbidden skill", True), ("does not name it", False)):
+        hits = [name in injected(query) for name, query in negatives if (name in query.lower()) == named]
+        print(f"  negative query that {label} ({len(hits)}): injected {share(hits)}")
+    print(
+        f"  small talk ({len(SMALL_TALK)}): something injected {share([bool(injected(text)) for text in SMALL_TALK])}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
-    with tempfile.TemporaryDirectory() as root, Grove(home=Path(root, "home"), workers=0) as grove:
-        names = take_in(grove, data, Path(root))
-        model = grove.middleware(learn=False).around(ScriptedModel(AIMessage("")))
-
-        def injected(text: str) -> list[str]:
-            return [skill.name for skill in grove.served([model.invoke(text)])]
-
-        queries = read_rows(data / "retrieval/queries.jsonl")
-        halves = [[q for q in queries if zlib.crc32(q["relevant"][0].encode()) % 2 == half] for half in (0, 1)]
-        for label, rows in (("all", queries), ("tuning half", halves[0]), ("other half", halves[1])):
-            right = [names[row["relevant"][0]] for row in rows]
-            found = [[skill.name for skill in grove.skills.search(row["query"])] for row in rows]
-            shown = [injected(row["query"]) for row in rows]
-            print(
-                f"{label} ({len(rows)}): hit@1 {share([f[:1] == [r] for r, f in zip(right, found, strict=True)])}, "
-                f"hit@5 {share([r in f for r, f in zip(right, found, strict=True)])}, "
-                f"injected rightly {share([r in s for r, s in zip(right, shown, strict=True)])}, "
-                f"wrongly {share([bool(set(s) - {r}) for r, s in zip(right, shown, strict=True)])}"
+    parser.add_argument("--embeddings", help="minilm, or provider:name: measure hybrid search too")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as root, ExitStack() as stack:
+        groves = {"words": stack.enter_context(Grove(home=Path(root, "home"), workers=0))}
+        names = take_in(groves["words"], options.data, Path(root))
+        if options.embeddings:
+            model = (
+                import_module("benchmarks.minilm").MiniLM() if options.embeddings == "minilm" else options.embeddings
             )
-        negatives = [
-            (names[row["not_relevant"][0]], row["query"]) for row in read_rows(data / "retrieval/negatives.jsonl")
-        ]
-        for label, named in (("names the forbidden skill", True), ("does not name it", False)):
-            hits = [name in injected(query) for name, query in negatives if (name in query.lower()) == named]
-            print(f"negative query that {label} ({len(hits)}): injected {share(hits)}")
-        print(
-            f"small talk ({len(SMALL_TALK)}): something injected {share([bool(injected(text)) for text in SMALL_TALK])}"
-        )
+            groves["hybrid"] = stack.enter_context(Grove(home=Path(root, "home"), workers=0, embeddings=model))
+        for label, grove in groves.items():
+            print(label)
+            published(grove, options.data, names)
+        rows = list(csv.DictReader(Path(__file__).with_name("reworded.csv").read_text("utf-8").splitlines()))
+        for row in rows:
+            write_folder(Skill.compose(row["name"], row["description"], "- Ask for what you need."), Path(root, "own"))
+        groves["words"].skills.add(Path(root, "own"))
+        for (label, grove), kind in product(groves.items(), ("reworded", "not English")):
+            report(grove, f"{label}, {kind}", [(row[kind], row["name"]) for row in rows])
 
 
 if __name__ == "__main__":

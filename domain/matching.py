@@ -7,6 +7,7 @@ from typing import NamedTuple
 _SURE_COVER, _SURE_LEAD, _LISTED_COVER = 0.75, 0.11, 0.45
 _ORDINARY_CHARS, _SHORT_CHARS = 2_500, 900
 _MOST_SHOWN = _MOST_LISTED = 3
+_FAR, _ABOUT, _MEANING_WEIGHT = 0.25, 0.4, 1.0
 HITS_NEEDED = 4
 QUERY = "skill_query"  # in a long request's response_metadata, the part to search by
 
@@ -18,6 +19,11 @@ class Hit(NamedTuple):
     cover: float  # its score, against that of a skill that uses each of the request's words once
     named: int  # the request's words in its name or description; one in its name counts twice
     chars: int
+    nearness: float = 0  # in meaning, if there is an embedding model
+
+    @property
+    def is_about_it(self) -> bool:
+        return self.named >= 2 or self.nearness >= _ABOUT
 
     @property
     def bar(self) -> float:
@@ -25,12 +31,17 @@ class Hit(NamedTuple):
         return min(max(self.chars, _SHORT_CHARS) / _ORDINARY_CHARS, 1)
 
 
+def cover_by_meaning(nearness: float) -> float:
+    """What a skill's nearness in meaning adds to its cover."""
+    return _MEANING_WEIGHT * max(nearness - _FAR, 0)
+
+
 def choose(hits: Sequence[Hit]) -> tuple[list[str], list[str]]:
     """The names to show in full, and those to list. Shown is one clear leader, or a few short ones together."""
     shown: Sequence[Hit] = []
     for count in range(1, min(len(hits), _MOST_SHOWN) + 1):
         last, runner_up = hits[count - 1], hits[count].cover if count < len(hits) else 0
-        if last.named < 2 or last.cover < _SURE_COVER * last.bar:
+        if not last.is_about_it or last.cover < _SURE_COVER * last.bar:
             break
         if count > 1 and any(hit.chars > _SHORT_CHARS for hit in hits[:count]):
             break
@@ -39,5 +50,7 @@ def choose(hits: Sequence[Hit]) -> tuple[list[str], list[str]]:
             if last.cover > 1.5 * runner_up:
                 break
     rest = hits[len(shown) :]
-    listed = [hit.name for hit in rest if hit.named >= 2 and hit.cover >= _LISTED_COVER * hit.bar]
+    listed = [
+        hit.name for hit in rest if hit.nearness >= _ABOUT or (hit.is_about_it and hit.cover >= _LISTED_COVER * hit.bar)
+    ]
     return [hit.name for hit in shown], listed[:_MOST_LISTED]

@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SKILLGROVE_", env_ignore_empty=True, extra="forbid", frozen=True)
 
     model: str | None = Field(None, description="The model that learns: `provider:name`, `local` or `local:PATH.gguf`.")
+    embeddings: str | None = Field(None, description="A model to search by meaning with, as `provider:name`.")
     home: Path = Field(Path(".skillgrove"), description="The folder for the store, the index and the skills.")
     database: str | None = Field(
         None, repr=False, description="A Postgres or SQLite URL. By default, a file in `home`."

@@ -29,6 +29,7 @@ from skillgrove.store.location import Location
 from skillgrove.store.store import Store
 
 if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
     from langchain_core.language_models import BaseChatModel
 
 _CHARS_A_TOKEN = 4
@@ -47,6 +48,7 @@ class Services(ForkAware):
     given_approval: Approval | None = None
     gates: Sequence[Gate] = ()
     scanner: Callable[[str], Iterable[str]] | None = None
+    given_embeddings: "Embeddings | None" = None
     live: dict[str, Any] = field(default_factory=dict, init=False)  # by run, the objects that no checkpoint can hold
     sources_seen: dict[str, str] | None = field(default=None, init=False)  # by file, its stamp at the last look
     used: set[str] = field(default_factory=set, init=False)  # revisions served since the store was last told
@@ -98,13 +100,21 @@ class Services(ForkAware):
         return self._store
 
     def _open(self) -> Store:
-        store = Store(self.settings, read_skill)
+        store = Store(self.settings, read_skill, self.embeddings)
         if self.closed.is_set():
             store.database.close()
         if "retention_days" in self.settings.model_fields_set:
             with suppress(StoreError):  # a read-only home can still be served from
                 store.erasure.retention(self.settings.retention_days)
         return store
+
+    @cached_property
+    def embeddings(self) -> "Embeddings | None":
+        if not (given := self.given_embeddings or self.settings.embeddings):
+            return None
+        from skillgrove.adapters.embeddings import Guarded
+
+        return Guarded(given, self.redact.text, self.settings.model_timeout)
 
     def close(self) -> None:
         with self._opening:

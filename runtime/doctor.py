@@ -20,6 +20,7 @@ Result = tuple[Literal["ok", "warning", "failed"], str]
 
 def examine(services: Services) -> list[Check]:
     checks: list[Callable[[Services], Result]] = [store, audit_trail, queue, sandbox]
+    checks += [embeddings] if services.embeddings else []
     checks += [temporal] if services.settings.temporal else []
     checks += [structured_output, tool_calls] if services.has_model else [model]
     return [_run(check, services) for check in checks]
@@ -56,6 +57,11 @@ def queue(services: Services) -> Result:
     if services.over_cap():
         return ("warning", "today's tokens are spent; jobs wait until tomorrow, or until daily_tokens is raised")
     return "ok", f"{services.store.jobs.counts()['queued']} jobs wait, and none has failed"
+
+
+def embeddings(services: Services) -> Result:
+    vectors = services.embeddings.embed_documents(["acorn"]) if services.embeddings else []
+    return "ok", f"a vector of {len(vectors[0])} numbers came back"
 
 
 def temporal(services: Services) -> Result:

@@ -86,7 +86,10 @@ def _unmatched(study: Study) -> str | None:
     if not request or study.name in request.always:
         return None
     cases, version = study.work.cases[:_MATCH_SAMPLE], store.revisions.version()
-    hits = (store.index.search(case.turns[0], study.work.scope, HITS_NEEDED, version, wait=True) for case in cases)
+    hits = (
+        store.index.search(case.turns[0], study.work.scope, HITS_NEEDED, version, wait=True, meaning=True)
+        for case in cases
+    )
     missed = sum(study.name not in choose(found)[0] for found in hits)
     cure = f"To serve it as it was scored, use grove.middleware(always=[{study.name!r}])."
     return (

@@ -35,6 +35,7 @@ from skillgrove.worker import Worker
 # What needs LangChain's agents or LangGraph is imported where it is used: managing skills needs neither.
 if TYPE_CHECKING:
     from langchain_core.callbacks import BaseCallbackHandler
+    from langchain_core.embeddings import Embeddings
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
 
@@ -56,6 +57,7 @@ class Grove:
 
     Args:
         model: The model that learns: a name, or any chat model. Without one, runs are queued for a later start.
+        embeddings: Adds search by meaning to search by words: a name, or any LangChain `Embeddings`.
         approval: "auto", "create", "always", or a callable that says whether a proposal needs a person.
         policy: Decides from a run's `Signals` whether it is reviewed.
         gates: Further checks. Each is given a `Proposal`, and returns None, or its reason to reject.
@@ -70,6 +72,7 @@ class Grove:
         self,
         model: "str | BaseChatModel | None" = None,
         *,
+        embeddings: "str | Embeddings | None" = None,
         home: StrPath | None = None,
         database: str | None = None,
         temporal: str | None = None,
@@ -104,9 +107,12 @@ class Grove:
         given_model = None if isinstance(model, str) else given.pop("model")
         if given_model is not None and not hasattr(given_model, "with_structured_output"):
             raise SettingsError(f"The model is a {type(model).__name__}. Pass a chat model, or a name such as 'local'.")
+        given_embeddings = None if isinstance(embeddings, str) else given.pop("embeddings")
+        if given_embeddings is not None and not hasattr(given_embeddings, "embed_query"):
+            raise SettingsError(f"`embeddings` is a {type(embeddings).__name__}. Pass LangChain Embeddings, or a name.")
         given_approval = given.pop("approval") if callable(approval) else None
         self.settings = Settings.load(**given)
-        self._services = Services(self.settings, given_model, policy, given_approval, gates, scanner)
+        self._services = Services(self.settings, given_model, policy, given_approval, gates, scanner, given_embeddings)
         self._callbacks = callbacks
         self._worker = Worker(self._services, self._run_job)
         self._recorder = Recorder(self._services, self._worker.wake)

@@ -158,7 +158,7 @@ class _Thread:
         tiny = library.tiny(self._scope)
         if tiny == []:
             return Stamp(trace_id)
-        hits = library.store.index.search(request, self._scope, HITS_NEEDED, library.version, wait=False)
+        hits = library.store.index.search(request, self._scope, HITS_NEEDED, library.version, wait=False, meaning=True)
         matched, near = choose(hits)
         names = dict.fromkeys([*always, *matched, *(name for name, _ in self._shown)])
         current = draws.resolve(library, self._active(names), always)

@@ -70,7 +70,7 @@ class Skills:
         if k < 1:
             raise InputError("k must be 1 or more.")
         store = self._services.store
-        hits = store.index.search(text, self.scope, min(k, 10_000), store.revisions.version(), wait=True)
+        hits = store.index.search(text, self.scope, min(k, 10_000), store.revisions.version(), wait=True, meaning=True)
         return [*{s.name: s for s in store.revisions.named(self.scope, [hit.name for hit in hits])}.values()]
 
     def add(self, path: StrPath, *, by: str | None = None) -> builtins.list[Added]:

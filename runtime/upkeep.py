@@ -79,6 +79,8 @@ class Upkeep(ForkAware):
                 store.erasure.expire(self._services.settings.retention_days)
             store.index.sync()
             store.folder.sync(everything=True)
+            if store.meanings:
+                store.meanings.catch_up(store.revisions.version(), wait=seconds == math.inf)
 
     def start_the_curator(self) -> None:
         """Every process arrives at the same job, so one of them runs it. Temporal has a schedule instead."""

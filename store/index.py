@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import tantivy
 from filelock import FileLock, Timeout
@@ -23,14 +24,19 @@ from skillgrove.store.revisions import Head, Revisions
 # One document holds the library's id and version, so that they are committed with the skills.
 _MARKER = "version"
 _BATCH = 500
+_NEAR = 50
 _MOST_INLINE = 200  # changes that a request takes in by itself
 _CHECK_SECONDS = 1
+
+if TYPE_CHECKING:
+    from skillgrove.store.meanings import Meanings
 
 log = logging.getLogger(__name__)
 
 
 class SearchIndex:
-    def __init__(self, folder: Path, revisions: Revisions, turnstile: Turnstile) -> None:
+    def __init__(self, folder: Path, revisions: Revisions, turnstile: Turnstile, meanings: "Meanings | None") -> None:
+        self._meanings = meanings
         self._folder, self._revisions, self._turnstile = folder, revisions, turnstile
         self._writing = FileLock(f"{folder}.lock")
         self._opening = threading.Lock()
@@ -40,19 +46,26 @@ class SearchIndex:
         self._checked = 0.0
         self._behind: threading.Thread | None = None
 
-    def search(self, text: str, scope: Scope, k: int, version: tuple[str, int], *, wait: bool) -> list[Hit]:
-        """The best `k` names. Without `wait`, an index that is far behind or being written is used as it stands."""
+    def search(
+        self, text: str, scope: Scope, k: int, version: tuple[str, int], *, wait: bool, meaning: bool = False
+    ) -> list[Hit]:
+        """The best `k` names. Without `wait`, an index that is far behind or being written is used as it stands.
+
+        With `meaning`, the embedding model is asked too, if there is one.
+        """
+        meanings = self._meanings if meaning else None
+        near = meanings.nearest(text, scope, max(k, _NEAR), version, wait=wait) if meanings else {}
         if self._was_written_to():
             self._damaged("a file was overwritten", wait)
         elif self._version != version:
             self._catch_up(version, wait)
         try:
-            return ranking.search(searcher, text, scope, k) if (searcher := self._searcher) else []
+            return ranking.search(searcher, text, scope, k, near) if (searcher := self._searcher) else []
         except BaseException as error:
             if not _is_damage(error):
                 raise
             self._damaged(error, wait)
-            return ranking.search(searcher, text, scope, k) if (searcher := self._searcher) else []
+            return ranking.search(searcher, text, scope, k, near) if (searcher := self._searcher) else []
 
     def _was_written_to(self) -> bool:
         """tantivy never changes a file that it has mapped. Reading one that was cut short would kill the process."""

@@ -1,16 +1,17 @@
 """How skills are indexed, and ranked for a request: BM25 over two stemmed fields."""
 
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import islice
 
 import tantivy
 from tantivy import Filter, Occur, Query
 
-from skillgrove.domain.matching import Hit
+from skillgrove.domain.matching import Hit, cover_by_meaning
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.words import STOP_WORDS, clip, spaced
-from skillgrove.store.revisions import Head
+from skillgrove.store.revisions import Head, skill_id
 
 _WEIGHTS = {"head": 0.5, "text": 1.0}
 _QUERY_CHARS = 8_000
@@ -51,30 +52,35 @@ def _clauses(term: str) -> list[tuple[Occur, Query]]:
     return [(Occur.Should, query if weight == 1 else Query.boost_query(query, weight)) for query, weight in parts]
 
 
-def search(searcher: tantivy.Searcher, text: str, scope: Scope, k: int) -> list[Hit]:
-    """The best `k` names."""
+def search(searcher: tantivy.Searcher, text: str, scope: Scope, k: int, near: Mapping[str, float]) -> list[Hit]:
+    """The best `k` names. `near` has the ids of the skills that are near the text in meaning, and how near."""
     total = max(searcher.num_docs - 1, 1)
     terms = set(ANALYZER.analyze(spaced(clip(text, _QUERY_CHARS))))
     counts = {term: searcher.doc_freq("text", term) for term in terms}
     # An id or a figure that no skill has is the request's data, and says nothing of its kind.
     counts = {term: count for term, count in counts.items() if count or term.isalpha()}
     known = sorted((term for term in counts if counts[term]), key=lambda term: (counts[term], term))[:_QUERY_TERMS]
-    if not known:
+    # What a skill would score by using each of the request's words once. Half a rare word more
+    # keeps a remark of one or two words from being matched in full by chance.
+    whole = sum(_rarity(count, total) for count in counts.values()) + _rarity(0, total) / 2
+    clauses = [clause for term in known for clause in _clauses(term)]
+    for each, nearness in near.items():
+        if bonus := cover_by_meaning(nearness):
+            clauses.append((Occur.Should, Query.const_score_query(term_query("id", each), bonus * whole)))
+    if not clauses:
         return []
-    query = Query.boolean_query([clause for term in known for clause in _clauses(term)])
+    query = Query.boolean_query(clauses)
     # The filter halves the speed of ranking, and a library that is all shared needs none.
     if searcher.doc_freq("scope", _PRIVATE):
         visible = Query.term_set_query(SCHEMA, "scope", [key or _SHARED for key in scope.visible])
         query = Query.boolean_query([(Occur.Must, query), (Occur.Must, Query.const_score_query(visible, 0.0))])
-    # What a skill would score by using each of the request's words once. Half a rare word more
-    # keeps a remark of one or two words from being matched in full by chance.
-    whole = sum(_rarity(count, total) for count in counts.values()) + _rarity(0, total) / 2
     hits: dict[str, Hit] = {}
     for score, address in searcher.search(query, k * len(scope.visible), count=False).hits:
         name, chars, *head = searcher.doc(address)["about"][0].decode().split("\n")
         in_name, in_description = (terms.intersection(part.split()) for part in head)
         named = len(in_name) + len(in_name | in_description)
-        hits.setdefault(name, Hit(name, score / whole, named, int(chars)))
+        nearness = max(near.get(skill_id(Scope.from_key(key), name), 0) for key in scope.visible) if near else 0
+        hits.setdefault(name, Hit(name, score / whole, named, int(chars), nearness))
     return list(islice(hits.values(), k))
 
 

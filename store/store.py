@@ -29,17 +29,23 @@ from skillgrove.store.toolsets import Toolsets
 from skillgrove.store.traces import Traces
 from skillgrove.store.trials import Trials
 from skillgrove.store.uses import Uses
+from skillgrove.store.vectors import Vectors
 
 if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
+
     from skillgrove.store.checkpoints import Checkpoints
 
 _OWN_FILES = "/{}*\n/checkpoints.db*\n/skillgrove.home\n/index/\n/index.lock\n/runs/\n/builds/\n/skills/\n/skills.*\n"
+_OWN_FILES += "/vectors.db*\n"
 
 
 class Store:
     """`read_skill` reads a skill's folder, for telling whether a person has edited one."""
 
-    def __init__(self, settings: Settings, read_skill: Callable[[Path], Skill]) -> None:
+    def __init__(
+        self, settings: Settings, read_skill: Callable[[Path], Skill], embeddings: "Embeddings | None" = None
+    ) -> None:
         self.home, location = settings.home, Location.of(settings.database, settings.home)
         _make_home(self.home, location.file)
         self.database = location.open(self.home, settings.lease_seconds)
@@ -60,7 +66,12 @@ class Store:
         self.runs = Runs(self.database)
         self.tasks = Tasks(self.database)
         self.jobs = Jobs(self.database)
-        self.index = SearchIndex(derived / "index", self.revisions, self.database.turnstile)
+        self.vectors, self.meanings = Vectors(derived / "vectors.db", self.database.turnstile), None
+        if embeddings:
+            from skillgrove.store.meanings import Meanings  # imports NumPy
+
+            self.meanings = Meanings(embeddings, self.vectors, self.revisions)
+        self.index = SearchIndex(derived / "index", self.revisions, self.database.turnstile, self.meanings)
         self.folder = SkillsFolder(derived / "skills", self.revisions, read_skill)
         self.erasure = Erasure(
             self.database,
@@ -98,6 +109,8 @@ class Store:
             count = self.erasure.forget(trace_id=trace_id, user_id=user_id, app=app, actor=actor)
             self.folder.sync()
         self.index.sync()
+        if self.vectors.path.exists():
+            self.vectors.keep_only(self.revisions.heads())
         self.database.scrub()
         return count
 
