@@ -17,7 +17,7 @@ from skillgrove.store.store import Store
 WAITING, REPEATS = 100, 20
 
 
-def fill(home: Path, skills: int, each: int) -> None:
+def fill(home: Path, skills: int, each: int, *, derived: bool = True) -> None:
     """Straight into the store, since the gates would take minutes and change nothing that is measured."""
     store = Store(Settings(home=home), read_skill)
     for number, skill in enumerate(itertools.islice(corpus.generated(), skills)):
@@ -34,7 +34,8 @@ def fill(home: Path, skills: int, each: int) -> None:
                     findings=[hold("for the benchmark")] if version == each else [],
                 )
                 parent = store.lifecycle.admit(proposal, actor="benchmark").id
-    store.derive()
+    if derived:
+        store.derive()
     store.close()
 
 

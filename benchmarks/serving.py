@@ -1,4 +1,4 @@
-"""What serving costs a run, beside a bare agent and deepagents: `python -m benchmarks.serving [--skills FILE]`.
+"""What serving costs a run, beside a bare agent: `python -m benchmarks.serving [--skills FILE]`.
 
 The model is scripted and instant, so all of the time is the framework's.
 """
@@ -16,8 +16,6 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from deepagents.backends import FilesystemBackend
-from deepagents.middleware import SkillsMiddleware
 from langchain.agents import create_agent
 from langchain_core.messages import BaseMessage
 from langchain_core.tools import tool
@@ -27,7 +25,7 @@ from benchmarks import corpus
 from skillgrove import Grove
 from skillgrove.testing import ScriptedModel, tool_call
 
-RUNS, PEER_RUNS, TURNS = 400, 3, 10
+RUNS, TURNS = 400, 10
 
 
 @tool
@@ -51,11 +49,10 @@ def time_runs(arms: dict[str, list[Any]], requests: list[str], reply: Any, sync:
     agents = {name: create_agent(ScriptedModel(reply), [look_up], middleware=arm) for name, arm in arms.items()}
     times: dict[str, list[float]] = {name: [] for name in arms}
     with asyncio.Runner() as loop:
-        for number, request in enumerate(requests):
+        for request in requests:
             for name, agent in agents.items():
-                if name != "deepagents" or number < PEER_RUNS:
-                    call = agent.invoke if sync else lambda given, agent=agent: loop.run(agent.ainvoke(given))
-                    times[name].append(milliseconds(call, {"messages": [("user", request)]}))
+                call = agent.invoke if sync else lambda given, agent=agent: loop.run(agent.ainvoke(given))
+                times[name].append(milliseconds(call, {"messages": [("user", request)]}))
     return {name: median(taken) for name, taken in times.items()}
 
 
@@ -79,12 +76,6 @@ def checkpoint_bytes(middleware: list[Any], requests: list[str]) -> float:
         return sum(database.execute(f"SELECT {total}").fetchone()[0] for total in sums) / len(requests)
 
 
-def open_and_search(home: Path, request: str) -> None:
-    with Grove(home=home) as grove:
-        grove.middleware()
-        grove.skills.search(request)
-
-
 def measure(count: int, options: argparse.Namespace, root: Path) -> None:
     skills = corpus.write_folders(
         corpus.real(options.skills) if options.skills else corpus.generated(), count, root / "in"
@@ -96,22 +87,20 @@ def measure(count: int, options: argparse.Namespace, root: Path) -> None:
         requests = [" ".join(chance.choice(skills).description.split()[:14]) for _ in range(RUNS)]
     with Grove(home=root / "home") as grove:
         print(f"\n{count} skills; adding them took {milliseconds(grove.skills.add, root / 'in') / 1000:.1f} s")
-    opening = median(milliseconds(open_and_search, root / "home", request) for request in requests[:5])
-    print(f"  open and first search: {opening:.0f} ms")
     with Grove(home=root / "home") as grove:
-        peer = SkillsMiddleware(backend=FilesystemBackend(root_dir=root / "in", virtual_mode=True), sources=["/"])
-        arms = {"bare": [], "skillgrove": [grove.middleware()], "deepagents": [peer]}
+        arms = {"bare": [], "skillgrove": [grove.middleware(read_only=["look_up"])]}
         for shape, reply in (("answer only", "Done."), ("one tool call", one_tool)):
             for sync in (True, False):
-                taken = time_runs({**arms, "skillgrove": [grove.middleware()]}, requests, reply, sync)
+                taken = time_runs(
+                    {**arms, "skillgrove": [grove.middleware(read_only=["look_up"])]}, requests, reply, sync
+                )
                 cells = (f"{name} {ms:.2f} ms ({ms / taken['bare']:.2f}x)" for name, ms in taken.items())
                 print(f"  {shape}, {'invoke' if sync else 'ainvoke'}: {', '.join(cells)}", flush=True)
         ours = prompts(arms["skillgrove"], requests)
         listings = [found[0] for prompt in ours if (found := re.search("(?s)<skills>.*</skills>", prompt))] or [""]
         print(
             f"  tokens added (4 bytes each): longest listing {max(map(len, map(str.encode, listings))) // 4}, "
-            f"median prompt {median(len(x.encode()) for x in ours) // 4:.0f}; "
-            f"deepagents {len(prompts([peer], requests[:1])[0].encode()) // 4}"
+            f"median prompt {median(len(x.encode()) for x in ours) // 4:.0f}"
         )
         sizes = {name: checkpoint_bytes(arm, requests[:TURNS]) for name, arm in arms.items()}
         extra = (f"{name} +{size - sizes['bare']:,.0f}" for name, size in sizes.items() if name != "bare")

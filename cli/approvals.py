@@ -20,8 +20,8 @@ from skillgrove.cli.session import (
     print_table,
     read_text,
     say,
-    when,
 )
+from skillgrove.domain.words import when
 
 app = typer.Typer()
 

@@ -79,7 +79,7 @@ def evolve(
     json: Json = False,
 ) -> None:
     """A policy assistant rewrites its flawed skill, and the gain is measured on topics that it never saw."""
-    from skillgrove.domain.display import as_text
+    from skillgrove.domain.views.sections import as_text
     from skillgrove.examples.policy import demo
 
     name, chat, grove = _open(context, model, home or context.obj or EVOLVE_HOME, clean=True, seed=seed)

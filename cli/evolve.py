@@ -20,8 +20,8 @@ from skillgrove.cli.session import (
     print_report,
     print_table,
     read_text,
-    when,
 )
+from skillgrove.domain.words import when
 
 if TYPE_CHECKING:
     from skillgrove import EvolveReport

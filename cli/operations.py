@@ -1,4 +1,4 @@
-"""`skillgrove worker`, `copy`, `backup`, `curate`, `metrics`, `doctor` and `jobs`."""
+"""`skillgrove worker`, `copy`, `backup`, `curate`, `metrics`, `report`, `doctor` and `jobs`."""
 
 import signal
 from pathlib import Path
@@ -7,19 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Context
 
-from skillgrove.cli.session import (
-    Home,
-    Json,
-    Limit,
-    Model,
-    open_grove,
-    print_json,
-    print_report,
-    print_table,
-    say,
-    when,
-)
+from skillgrove.cli.session import Home, Json, Limit, Model, open_grove, print_json, print_report, print_table, say
 from skillgrove.domain.errors import SettingsError
+from skillgrove.domain.words import when
 
 if TYPE_CHECKING:
     from skillgrove.domain.records import Metrics
@@ -100,6 +90,17 @@ def print_metrics(metrics: "Metrics") -> None:
 def metrics(context: Context, home: Home = None, json: Json = False) -> None:
     """Show the gate counters, the queue and what learning has spent."""
     (print_json if json else print_metrics)(open_grove(context, home).metrics())
+
+
+@app.command()
+def report(
+    context: Context,
+    file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("skillgrove-report.html"),
+    runs: Annotated[int, typer.Option(min=0, help="How many of the latest evolve runs, and builds, to show.")] = 20,
+    home: Home = None,
+) -> None:
+    """Write one HTML page: the skills, what waits, payback, evolve runs and builds."""
+    say(f"Wrote {open_grove(context, home).report(file, runs=runs)}. Open it in a browser.")
 
 
 @app.command()

@@ -1,7 +1,6 @@
 """What all commands share: their options, their library, and how they print."""
 
 import json
-import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from skillgrove import Grove
-    from skillgrove.domain.display import Report
+    from skillgrove.domain.views.sections import Report
     from skillgrove.skills import Skills
 
 Home = Annotated[Path | None, typer.Option(help="The library's folder.", show_default=False)]
@@ -96,7 +95,3 @@ def print_diff(diff: str) -> None:
     styles = {"+": "green", "-": "red", "@": "cyan"}
     lines = (Text(line, styles.get(line[:1], "")) for line in printable(diff).split("\n"))
     console().print(Text("\n").join(lines), soft_wrap=True)
-
-
-def when(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))

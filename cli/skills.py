@@ -20,7 +20,6 @@ from skillgrove.cli.session import (
     print_report,
     print_table,
     say,
-    when,
 )
 
 app = typer.Typer(no_args_is_help=True, help="See the library, and change it by hand.")
@@ -131,22 +130,10 @@ def history(
     context: Context, name: Name, home: Home = None, user: User = None, app: App = None, json: Json = False
 ) -> None:
     """List a skill's revisions."""
+    from skillgrove.domain.views.dossier import HISTORY_COLUMNS, row_of
+
     revisions = open_skills(context, home, user, app).history(name)
-    rows = [
-        (
-            f"v{r.number}" if r.number else "-",
-            r.id,
-            when(r.created_at),
-            r.status,
-            r.source,
-            r.decided_by or "",
-            r.note or "; ".join(r.reasons),
-        )
-        for r in revisions
-    ]
-    print_json(revisions) if json else print_table(
-        ["", "id", "made", "status", "source", "decided by", "why"], rows, ""
-    )
+    print_json(revisions) if json else print_table(HISTORY_COLUMNS, map(row_of, revisions), "")
 
 
 @app.command()

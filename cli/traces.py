@@ -19,8 +19,8 @@ from skillgrove.cli.session import (
     print_json,
     print_table,
     say,
-    when,
 )
+from skillgrove.domain.words import when
 
 app = typer.Typer(no_args_is_help=True, help="See the recorded runs, import more, or erase them.")
 

@@ -5,13 +5,13 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from skillgrove.domain import front_matter
-from skillgrove.domain.display import Report, Section
 from skillgrove.domain.edits import Edit, only_rules, rules
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.recipes.recipe import RECIPE_KEY
 from skillgrove.domain.reconcile import still_new
 from skillgrove.domain.scope import SHARED, Scope
 from skillgrove.domain.skill import Skill
+from skillgrove.domain.views.sections import Report, Section
 from skillgrove.domain.words import words
 
 _DESCRIPTION_CHARS = 1_024

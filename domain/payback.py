@@ -1,13 +1,13 @@
 """What each skill has saved, against what it cost to learn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field, computed_field
 
-from skillgrove.domain.display import Report, Section
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.trial import Trial
+from skillgrove.domain.views.sections import Report, Section
 
 _LEAST_RUNS = 3
 _LEAST_DRAWN = 10
@@ -72,17 +72,20 @@ class Stats(Report):
     total: Payback = Field(description="Its learning includes the reviews that taught nothing.")
 
     def sections(self) -> list[Section]:
-        columns = ["skill", "uses", "success with", "without", "tokens a run with", "without"]
-        columns += ["saved", "learning", "paid back", "basis"]
         notes = [f"{self.unused:,} more have not been used."] if self.unused else []
         if any(each.basis == "observed" for each in (*self.skills, self.total)):
             notes.append("What is `observed` compares runs with earlier ones like them. It shows no cause.")
         trials = [f"{_label(s)}: {s.trial.state}; {s.trial.evidence}" for s in self.skills if s.trial]
         return [
-            Section("Payback", notes, columns, [_row(each) for each in (*self.skills, self.total)]),
+            payback_table([*self.skills, self.total], notes),
             Section("Trials", trials),
             Section("Flags", [f"{_label(each)}: {flag}" for each in self.skills for flag in each.flags]),
         ]
+
+
+def payback_table(skills: Sequence[Payback], notes: Sequence[str]) -> Section:
+    columns = ["skill", "uses", "success with", "without", "tokens a run with", "without"]
+    return Section("Payback", notes, [*columns, "saved", "learning", "paid back", "basis"], [*map(_row, skills)])
 
 
 def in_all(skills: list[Payback], scope: Scope, learning: int) -> Payback:

@@ -49,6 +49,12 @@ class Skill:
     def __repr__(self) -> str:
         return f"Skill(name={self.name!r}, description={self.description!r})"
 
+    def _repr_html_(self) -> str:
+        from skillgrove.domain.views.sections import Section, as_html  # which imports this module
+
+        parts = {self.name: [self.description], "Instructions": self.body.splitlines(), "Files": sorted(self.files)}
+        return as_html(Section(title, lines) for title, lines in parts.items())
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Skill) and (self.name, self.text, self.files) == (other.name, other.text, other.files)
 

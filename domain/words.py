@@ -1,6 +1,7 @@
 """The words that carry a text's meaning, for comparing texts without a model."""
 
 import re
+import time
 import unicodedata
 
 STOP_WORDS = frozenset(
@@ -67,3 +68,7 @@ def folded(text: str) -> str:
 def printable(text: object) -> str:
     """Characters that would steer a terminal, or hide from a reviewer, are spelled out."""
     return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], str(text).replace("\r\n", "\n"))
+
+
+def when(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))

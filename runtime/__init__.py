@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from skillgrove.domain.trace import Outcome as Outcome
     from skillgrove.domain.trace import Trace as Trace
     from skillgrove.domain.trial import Trial as Trial
+    from skillgrove.domain.views.dossier import Dossier as Dossier
     from skillgrove.grove import Grove as Grove
     from skillgrove.standalone import evolve_text as evolve_text
 
@@ -58,6 +59,7 @@ _MODULES = {
     "domain.evolve.answers": "Answer",
     "domain.curation": "CurateReport",
     "domain.payback": "Stats",
+    "domain.views.dossier": "Dossier",
     "domain.recipes.recipe": "Recipe",
     "domain.trial": "Trial",
     "domain.budget": "Budget",

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from skillgrove.domain.errors import InputError, NotFoundError, SettingsError, StoreError
@@ -359,6 +360,13 @@ class Grove:
     def metrics(self) -> Metrics:
         """Gate counters, the queue and spend. They come from the store, so they last across restarts."""
         return read_metrics(self._services.store)
+
+    def report(self, path: StrPath = "skillgrove-report.html", *, runs: int = 20) -> Path:
+        """Write the whole library as one HTML page, with the latest so many evolve runs and builds."""
+        from skillgrove.page.page import write_page
+
+        self._recorder.flush()
+        return write_page(self._services, path, runs)
 
     def doctor(self) -> list[Check]:
         """Check the store, the sandbox and the model. It makes two small model calls."""

@@ -16,6 +16,8 @@ from skillgrove.domain.records import Added, AuditEntry
 from skillgrove.domain.revision import Decision, Revision
 from skillgrove.domain.scope import SHARED, Scope
 from skillgrove.domain.trial import Trial
+from skillgrove.domain.views.dossier import Dossier
+from skillgrove.dossiers import outlines, with_texts
 from skillgrove.nodes.publish import decisions
 from skillgrove.nodes.publish.intake import add_files
 from skillgrove.nodes.publish.trials import admit_on_trial, tend
@@ -63,6 +65,7 @@ class Skills:
         """The active skill of this name, from the narrowest scope that has one."""
         if not (layers := self._services.store.revisions.named(self.scope, [skill_name(name)])):
             raise self._missing(name)
+        layers[-1].view = lambda: self.report(name)._repr_html_()
         return layers[-1]
 
     def search(self, text: str, k: int = 5) -> builtins.list[StoredSkill]:
@@ -151,6 +154,12 @@ class Skills:
         """For each skill, or for one: its uses, what it changed, what it cost, and whether it has paid back."""
         self._flush()
         return read_stats(self._services, self.scope, skill_id(*self._locate(name)) if name else None)
+
+    def report(self, name: str) -> Dossier:
+        """One skill's text, history, diffs, evidence and payback. A notebook shows it for what `get` returns."""
+        store = self._services.store
+        [outline] = outlines(store, self.stats(name), store.revisions.head(*self._locate(name)))
+        return with_texts(store, outline)
 
     def trial(self, id: str, *, by: str | None = None, note: str = "") -> Trial:
         """Let a revision in `pending_eval` be served to a share of the matching threads, so that outcomes decide."""

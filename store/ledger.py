@@ -58,6 +58,9 @@ class Ledger:
         tried = select(attempts.c.lesson_id).join(revisions, revisions.c.id == attempts.c.revision_id)
         return self._where(lessons.c.id.in_(tried.where(revisions.c.skill_id == skill_id(scope, name))))
 
+    def tried_anywhere(self) -> list[Lesson]:
+        return self._where(lessons.c.id.in_(select(attempts.c.lesson_id)))
+
     def of_trace(self, trace_id: str) -> list[Lesson]:
         return self._where(lessons.c.id.in_(select(evidence.c.lesson_id).where(evidence.c.trace_id == trace_id)))
 

@@ -1,11 +1,11 @@
 """Read skills and their revisions."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Text, bindparam, cast, false, func, select
+from sqlalchemy import ColumnElement, Text, bindparam, cast, false, func, literal, select
 
 from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.ids import derive_id
@@ -63,6 +63,8 @@ class Head(NamedTuple):
 class StoredSkill(Skill):
     """A skill in the library. Its text and files are read when they are first used."""
 
+    view: Callable[[], str] | None = None  # its notebook display, where more is known of it than its text
+
     def __init__(self, store: "Revisions", name: str, description: str, scope_key: str, revision_id: str) -> None:
         self._store, self.name, self.description = store, name, description
         self.scope_key, self.revision_id = scope_key, revision_id
@@ -82,6 +84,9 @@ class StoredSkill(Skill):
     @cached_property
     def paths(self) -> list[str]:
         return self._store.paths(self.revision_id)
+
+    def _repr_html_(self) -> str:
+        return self.view() if self.view else super()._repr_html_()
 
     def __reduce__(self) -> tuple[type[Skill], tuple[Any, ...]]:
         return Skill, (self.name, self.description, self.text, self.files)
@@ -247,6 +252,13 @@ class Revisions:
 
     def history(self, scope: Scope, name: str) -> list[Revision]:
         return list(self._where(revisions.c.skill_id == skill_id(scope, name)))
+
+    def outlines(self, skill: str | None = None) -> Iterator[Revision]:
+        """Every revision, or one skill's, oldest first and without its text."""
+        columns = (column for column in _JOINED.selected_columns if column.name not in ("text", "description", "edits"))
+        query = _JOINED.with_only_columns(*columns, literal("").label("text"), literal("").label("description"))
+        query = query.where(revisions.c.skill_id == skill) if skill else query
+        return map(_revision, self._rows(query.order_by(revisions.c.created_at)))
 
     def ever_served(self, name: str) -> list[str]:
         """The ids of a name's revisions that have been active, in any scope."""

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from skillgrove.domain.display import Report, Section, cost
 from skillgrove.domain.records import Spent
+from skillgrove.domain.views.sections import Report, Section, cost
 from skillgrove.domain.words import clip
 
 BuildStatus = Literal["packaged", "completed", "needs_human", "failed"]
@@ -99,6 +99,7 @@ class BuildReport(Report):
         failed = [a for step in self.subtasks if step.state == "open" for a in step.attempts[-1:] if a.feedback]
         return [
             Section(f"{clip(' '.join(self.goal.split()), 100)}: {self.status}", [self.reason, *where, *self.notes]),
+            Section("Timeline", chart=self._chart if any(step.attempts for step in self.subtasks) else None),
             Section(
                 "Subtasks",
                 columns=["", "state", "attempts", "subtask"],
@@ -112,6 +113,11 @@ class BuildReport(Report):
             Section("Diff", clip(self.diff, _SHOWN_DIFF).splitlines(), diff=True),
             cost(self.usage, ""),
         ]
+
+    def _chart(self) -> str:
+        from skillgrove.domain.views.charts import building  # slow to import
+
+        return building(self)
 
 
 class QueuedTask(BaseModel):

@@ -3,13 +3,13 @@
 from pydantic import BaseModel, Field
 
 from skillgrove.domain.budget import Budget
-from skillgrove.domain.display import Report, Section, cost
 from skillgrove.domain.evolve.candidates import Origin, Patch, Rule
 from skillgrove.domain.evolve.evidence import Gain, Regression, Verdict
 from skillgrove.domain.evolve.faults import Kind
 from skillgrove.domain.records import Spent
 from skillgrove.domain.revision import Status, unified_diff
 from skillgrove.domain.skill import Skill
+from skillgrove.domain.views.sections import Report, Section, cost
 from skillgrove.domain.words import clip
 
 _MOST_ROWS = 10
@@ -92,6 +92,7 @@ class EvolveReport(Report):
         lost = self.regressions[:_MOST_ROWS]
         return [
             Section(f"{self.name}: {self.verdict}", [self.reason[:1].upper() + self.reason[1:], *where, *self.notes]),
+            Section("The run", chart=self._chart if self.gain or any(c.scores for c in self.candidates) else None),
             Section(
                 "Scores",
                 columns=["slice", "cases", "before", "after", "gain", "95% interval"],
@@ -120,6 +121,11 @@ class EvolveReport(Report):
             Section("Diff", self.diff.splitlines(), diff=True),
             cost(self.usage, f"{self.usage.rollouts:,} rollouts, ", f"Budget: {self.budget}"),
         ]
+
+    def _chart(self) -> str:
+        from skillgrove.domain.views.charts import evolving  # slow to import
+
+        return evolving(self)
 
 
 def _percent(score: float | None) -> str:

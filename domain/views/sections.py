@@ -1,7 +1,7 @@
 """A report as sections, which print as plain text and show in a notebook."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -21,6 +21,7 @@ class Section(NamedTuple):
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
     diff: bool = False
+    chart: Callable[[], str] | None = None  # gives an image's address, and is called only for HTML
 
 
 class Report(BaseModel, ABC):
@@ -57,14 +58,16 @@ def as_text(sections: Iterable[Section]) -> str:
 
 def as_html(sections: Iterable[Section]) -> str:
     parts = []
-    for section in filter(_is_filled, sections):
-        parts.append(f"<h4>{escape(section.title)}</h4>")
+    for section in (each for each in sections if each.chart or _is_filled(each)):
+        parts.append(f"<h4>{(title := _text(section.title))}</h4>")
+        if section.chart:
+            parts.append(f'<img alt="{title}" style="max-width:100%" src="{section.chart()}">')
         if section.rows:
             rows = [_row("th", section.columns), *(_row("td", row) for row in section.rows)]
             parts.append(f"<table>{''.join(rows)}</table>")
         if section.lines:
             lines = "\n".join(_line(line, section.diff) for line in section.lines)
-            parts.append(f'<pre style="white-space:pre-wrap">{lines}</pre>')
+            parts.append(f'<pre style="white-space:pre-wrap;overflow-wrap:anywhere">{lines}</pre>')
     # The classes keep a notebook from reading dollar signs as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
@@ -74,9 +77,13 @@ def _is_filled(section: Section) -> bool:
 
 
 def _row(tag: str, cells: Sequence[object]) -> str:
-    return "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(str(cell))}</{tag}>' for cell in cells) + "</tr>"
+    return "<tr>" + "".join(f'<{tag} style="text-align:left">{_text(cell)}</{tag}>' for cell in cells) + "</tr>"
 
 
 def _line(line: str, diff: bool) -> str:
     colour = diff and {"+": "#1a7f37", "-": "#cf222e"}.get(line[:1])
-    return f'<span style="color:{colour}">{escape(line)}</span>' if colour else escape(line)
+    return f'<span style="color:{colour}">{_text(line)}</span>' if colour else _text(line)
+
+
+def _text(given: object) -> str:
+    return escape(printable(given))
