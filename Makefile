@@ -2,7 +2,7 @@
 PYTHON ?= python3
 DEMO ?= learn
 UV := $(shell command -v uv || echo .tools/bin/uv)
-SYNC := $(UV) sync --inexact --python $(PYTHON)
+SYNC := $(UV) sync --inexact --compile-bytecode --python $(PYTHON)
 BIN := .venv/bin
 
 .PHONY: demo test lint test-slow test-servers verify bench studio setup setup-all

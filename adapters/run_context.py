@@ -3,9 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from langchain_core.runnables.config import var_child_runnable_config
-from langgraph.runtime import get_runtime
-
 from skillgrove.domain.scope import SHARED, Scope
 
 
@@ -17,6 +14,10 @@ class RunContext(NamedTuple):
 
 def run_context() -> RunContext:
     """The server's signed-in user comes first, since a client can put any `user_id` into a config."""
+    # Slow to import, and managing skills needs neither.
+    from langchain_core.runnables.config import var_child_runnable_config
+    from langgraph.runtime import get_runtime
+
     config = var_child_runnable_config.get() or {}
     configurable = config.get("configurable", {})
     runtime = get_runtime() if "configurable" in config else None

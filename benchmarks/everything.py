@@ -1,6 +1,7 @@
 """Every feature at a usual size and at ten times that: `python -m benchmarks.everything [--sizes 1 10]`.
 
-One unit is 200 skills, 1,000 traces, a thread of 50 turns, a history of 20 revisions and 60 cases.
+One unit is 200 skills, 1,000 traces, a thread of 50 turns on two topics,
+ a history of 20 revisions and 60 cases.
 Models are scripted and instant. A command's time includes starting Python.
 """
 
@@ -56,7 +57,7 @@ def thread(grove: Grove | None, requests: list[str], *, sync: bool) -> None:
 def features(size: int, root: Path) -> Timed:
     skills = corpus.write_folders(corpus.generated(), SKILLS * size, root / "in")
     write_traces(traces := root / "traces.jsonl", TRACES * size)
-    requests = [" ".join(skill.description.split()[:14]) for skill in skills[: TURNS * size]]
+    requests = [" ".join(skills[turn // 5 % (2 * size)].description.split()[:14]) for turn in range(TURNS * size)]
     name, cases = skills[0].name, [Case(f"request {number}", "right") for number in range(CASES * size)]
 
     def command(*words: object, home: str = "home") -> tuple[str, Callable[[], object]]:

@@ -1,6 +1,6 @@
 """Serving beside deepagents and agentskills-retrieval: `python -m benchmarks.rivals [--sizes 10 1000]`.
 
-Each is measured in a process of its own, on the same folders, requests and instant model. agentskills needs Python 3.12.
+Each has a process of its own, and the same folders, requests and instant model. agentskills needs Python 3.12.
 """
 
 import argparse

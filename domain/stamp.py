@@ -5,6 +5,7 @@ vanish with a turn that is trimmed or summarised away.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -27,10 +28,7 @@ class Stamp(NamedTuple):
     @staticmethod
     def on(message: BaseMessage) -> "Stamp | None":
         text = message.response_metadata.get(_KEY) if isinstance(message, AIMessage) else None
-        if not isinstance(text, str) or text.count(";") != 4:
-            return None
-        trace_id, *groups = text.split(";")
-        return Stamp(trace_id, *(tuple(filter(None, group.split(","))) for group in groups))
+        return _read(text) if isinstance(text, str) and text.count(";") == 4 else None
 
     @staticmethod
     def find(turn: Iterable[BaseMessage]) -> "Stamp | None":
@@ -57,6 +55,12 @@ class Stamp(NamedTuple):
     def places(messages: Iterable[BaseMessage]) -> list[str]:
         """The same, as a trace keeps it."""
         return [f"{arm}@{run}" for arm, run in Stamp.all_arms(messages).items()]
+
+
+@lru_cache(4_096)  # each request reads every stamp of its thread
+def _read(text: str) -> Stamp:
+    trace_id, *groups = text.split(";")
+    return Stamp(trace_id, *(tuple(filter(None, group.split(","))) for group in groups))
 
 
 def loaded(message: BaseMessage) -> tuple[str, ...]:

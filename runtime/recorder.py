@@ -6,12 +6,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from langchain_core.messages import AnyMessage
 
 from skillgrove.adapters.run_context import RunContext
-from skillgrove.adapters.tools import Offered
 from skillgrove.domain.errors import StoreError
 from skillgrove.domain.forks import ForkAware
 from skillgrove.domain.ids import derive_id
@@ -23,6 +22,9 @@ from skillgrove.domain.trace import Trace, size, turn_starts, with_context
 from skillgrove.domain.warnings import warn_once
 from skillgrove.nodes.learn.thrift import wants_review
 from skillgrove.nodes.services import Services
+
+if TYPE_CHECKING:  # it imports LangChain's tools, which managing skills does not need
+    from skillgrove.adapters.tools import Offered
 
 _INLINE_CHARS = 50_000
 _MOST_WAITING = 10_000
@@ -37,7 +39,7 @@ class Run(NamedTuple):
     trace_id: str
     messages: Sequence[AnyMessage]
     context: RunContext
-    offered: Offered | None
+    offered: "Offered | None"
     error: str | None = None
 
 

@@ -118,6 +118,9 @@ class _Thread:
         return recipe if allowed else None
 
     def replay(self, turn: Sequence[AnyMessage], stamp: Stamp | None, always: Sequence[str] = ()) -> list[AnyMessage]:
+        is_plain = not (always or any(message.type == "tool" for message in turn))
+        if is_plain and not (stamp and (stamp.shown or stamp.listed or stamp.named)):  # as most of a long thread is
+            return list(turn)
         library, parts = self._library, []
         shown = library.visible(stamp.shown, self._scope) if stamp else []
         # Trimming can take away the turn that brought an `always` skill.

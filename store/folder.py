@@ -61,6 +61,9 @@ class SkillsFolder:
                 for name in {mark.name for mark in self._written.iterdir()} - {h.name for h in heads if not h.scope}:
                     if self.is_ours(name):
                         self.remove(name)
+                seen = int(written[1]) if len(written) == 2 and written[1].isdigit() else 0
+                digests = self._revisions.active_digests() if seen else {}
+                heads = [h for h in heads if h.version > seen or not self._has(h.name, digests.get(h.id))]
             if everything:
                 present = set(os.listdir(self.root))  # noqa: PTH208
                 absent = set(os.listdir(self._written)) - present  # noqa: PTH208
@@ -84,6 +87,10 @@ class SkillsFolder:
             write_skill(skill, target, self.root.parent)
             (self._written / head.name).write_text(skill.digest)
         return None
+
+    def _has(self, name: str, digest: str | None) -> bool:
+        """Without reading the folder."""
+        return bool(digest) and self._mark(name) == digest and (self.root / name).exists()
 
     def _mark(self, name: str) -> str | None:
         return (self._written / name).read_text() if (self._written / name).exists() else None

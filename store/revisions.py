@@ -193,6 +193,10 @@ class Revisions:
         stored.text, stored.files, stored.paths = skill.text, skill.files, sorted(skill.files)
         return [stored]
 
+    def active_digests(self) -> dict[str, str]:
+        """By skill."""
+        return dict(self._rows(select(revisions.c.skill_id, revisions.c.digest).where(revisions.c.status == "active")))
+
     def count_active(self) -> int:
         return int(self._rows(select(func.count(skills.c.active_id)))[0][0])
 

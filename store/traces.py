@@ -86,6 +86,11 @@ class Traces:
         with self._database.read() as sql:
             return [*sql.scalars(query.order_by(traces.c.created_at.desc()).limit(limit))]
 
+    def first_recorded(self) -> float:
+        query = select(traces.c.created_at).where(traces.c.toolset != "").order_by(traces.c.created_at).limit(1)
+        with self._database.read() as sql:
+            return sql.scalar(query) or 0
+
     def find(self, trace_id: str) -> Trace | None:
         return next(iter(self.latest(traces.c.id == trace_id)), None)
 

@@ -48,11 +48,13 @@ def _look_back(services: Services) -> None:
         hits = store.index.search(trace.request, trace.scope, HITS_NEEDED, store.revisions.version(), wait=True)
         return trace, choose(hits)[0]
 
-    for skill_id, key, name, first_used in store.uses.uncompared():
+    due = store.uses.uncompared()
+    since = store.traces.first_recorded() if due else 0  # or each skill would read through all that were imported
+    for skill_id, key, name, first_used in due:
         scope, threads, earlier = Scope.from_key(key), set(), []
         taught = [trace for lesson in store.ledger.of_skill(scope, name) for trace in lesson.traces]
         for trace, names in map(
-            matched, [*store.traces.recorded(scope, (0, first_used), _EARLIER_RUNS)[::-1], *taught]
+            matched, [*store.traces.recorded(scope, (since, first_used), _EARLIER_RUNS)[::-1], *taught]
         ):
             # A thread keeps a skill once it has it, so its later turns count on both sides.
             if (

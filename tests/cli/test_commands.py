@@ -149,6 +149,11 @@ def test_a_mistake_gets_one_line(cli, args):
     assert line.startswith("skillgrove: ")
 
 
+def test_managing_skills_loads_no_graph_library():
+    code = "import sys, skillgrove; skillgrove.Grove(workers=0).skills.list(); print('langgraph' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
 def test_help_loads_none_of_the_heavy_libraries():
     code = "import sys, skillgrove.cli.main; print([*{'langchain_core', 'sqlalchemy', 'pydantic'} & {*sys.modules}])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
