@@ -1,19 +1,22 @@
-"""What `langgraph.json` serves: the demo agent and the graphs, over a library of their own."""
+"""What `langgraph.json` serves: the demo agent and the graphs, over libraries of their own."""
 
 import os
 
 from skillgrove import Grove, chat_model
 from skillgrove.examples.home import demo_model
 from skillgrove.examples.policy import assistant as policy
+from skillgrove.examples.policy.demo import V0
 from skillgrove.examples.warehouse import assistant
 
-model = chat_model(demo_model())
-grove = Grove(model, home=os.environ.get("SKILLGROVE_HOME") or ".skillgrove-studio")
-
+home, model = os.environ.get("SKILLGROVE_HOME") or ".skillgrove-studio", chat_model(demo_model())
+grove = Grove(model, home=home)
 agent = assistant(model, [grove.middleware()])
-policy_agent = policy.assistant(model, [policy.middleware(grove)])
 learn = grove.graphs.for_server("learn")
-evolve = grove.graphs.for_server("evolve")
 build = grove.graphs.for_server("build")
 publish = grove.graphs.for_server("publish")
 curate = grove.graphs.for_server("curate")
+
+# The flawed skill that there is to evolve is kept away from the other agent.
+policies = Grove(model, home=f"{home}-evolve", sources=[V0])
+policy_agent = policy.assistant(model, [policy.middleware(policies)])
+evolve = policies.graphs.for_server("evolve")

@@ -1,6 +1,7 @@
 """A scripted OpenAI-compatible server on loopback."""
 
 import json
+import re
 import threading
 import uuid
 from contextlib import contextmanager, suppress
@@ -50,7 +51,7 @@ def policy_model(request):
 
 
 def builder_model(request):
-    """Plays every role of a build of greeting.txt, whose executor first asks a question."""
+    """Plays every role of a build of greeting.txt, whose executor first asks a question, or of the demo's module."""
     if "response_format" in request:
         review = {
             "verdict": "approve",
@@ -61,9 +62,19 @@ def builder_model(request):
         return completion(json.dumps({**review, "met": True, "unmet": 0, "reason": "", "read": ""}))
     if (last := request["messages"][-1])["role"] == "tool":
         return completion("Done.")
+    if "textkit" in last["content"]:
+        return calling("write_file", path="textkit.py", content=textkit(last["content"]))
     if "English" in last["content"]:
         return calling("write_file", path="greeting.txt", content="hello")
     return calling("ask_person", question="In which language?")
+
+
+def textkit(prompt):
+    """The build demo's module, as far as the prompt has come."""
+    bodies = {"count_words": "len({})", "longest_word": "max({}, key=len)", "last_word": "{}[-1]"}
+    asked = re.findall(r"a function (\w+)\(", prompt)[-1]
+    names = list(bodies)[: list(bodies).index(asked) + 1]
+    return "".join(f"def {name}(text):\n    return {bodies[name].format('text.split()')}\n" for name in names)
 
 
 def calling(tool, **arguments):

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 from pydantic import Field
 from typing_extensions import TypedDict
 
+_EXAMPLE = "---\nname: brew-tea\ndescription: Brew a pot of green tea.\n---\n\n- Let the water cool first.\n"
+
 
 class PublishInput(TypedDict):
-    text: Annotated[str, Field(description="A whole SKILL.md.")]
+    text: Annotated[str, Field(description="A whole SKILL.md.", examples=[_EXAMPLE])]
 
 
 class Result(TypedDict, total=False):

@@ -9,13 +9,13 @@ import pytest
 from langchain_core.messages import convert_to_openai_messages
 from langgraph_sdk import get_sync_client
 
-from skillgrove.examples.policy.demo import TO_LEARN, V0
 from tests.kit import names, say, skill_text
 from tests.model_server import builder_model, model_server, policy_model, warehouse_model
 from tests.servers import serving, until
 
 pytestmark = pytest.mark.slow
 
+ROOT = Path(__file__).parents[2]
 AUTH = """
 from langgraph_sdk import Auth
 
@@ -29,9 +29,7 @@ async def authenticate(authorization):
 
 @contextmanager
 def studio(home, more=(), script=warehouse_model, **environment):
-    Path("langgraph.json").write_text(
-        json.dumps(json.loads((Path(__file__).parents[2] / "langgraph.json").read_text()) | dict(more))
-    )
+    Path("langgraph.json").write_text(json.dumps(json.loads((ROOT / "langgraph.json").read_text()) | dict(more)))
     command = [Path(sys.executable).with_name("langgraph"), "dev", "--no-browser", "--no-reload"]
     quiet = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGSMITH_TRACING": "false", "LANGGRAPH_NO_VERSION_CHECK": "true"}
     with model_server(script) as (model, _):
@@ -65,34 +63,37 @@ def test_the_graphs_have_forms_and_can_be_run_paused_and_resumed(home, grove):
             client.runs.wait(thread, "publish", command={"resume": {"approve": True, "by": "ops"}})["status"]
             == "active"
         )
-        assert "__error__" not in client.runs.wait(None, "curate", input={})
     assert names(grove.skills.list()) == ["brew-tea", "stock-levels"]
     assert "Blocking call" not in Path("server.log").read_text()
 
 
-def test_evolve_runs_to_its_end(home, grove):
-    grove.skills.add(V0)
-    request = {"skill": "staff-policy", "cases": str(TO_LEARN), "agent": "skillgrove.examples.studio:policy_agent"}
-    with studio(home, script=policy_model) as url, get_sync_client(url=url, api_key=None) as client:
-        [found] = client.assistants.search(graph_id="evolve")
-        assert (
-            "description" in client.assistants.get_schemas(found["assistant_id"])["input_schema"]["properties"]["cases"]
-        )
-        result = client.runs.wait(None, "evolve", input=request)
-    assert (result["verdict"], grove.runs.report(result["run_id"]).status) == ("improved", "active")
+def any_role(request):
+    said = str(request["messages"])
+    play = policy_model if "Larkfield" in said or "You improve" in said or "Rewrite the" in said else warehouse_model
+    return (builder_model if "greeting.txt" in said else play)(request)
 
 
-def test_build_pauses_for_an_answer_and_runs_to_its_end(home, tmp_path):
-    request = {
-        "goal": "Write a greeting.",
-        "workspace": str(tmp_path / "project"),
-        "verify": ["grep hello greeting.txt"],
-    }
-    with studio(home, script=builder_model) as url, get_sync_client(url=url, api_key=None) as client:
-        thread = client.threads.create()["thread_id"]
-        assert client.runs.wait(thread, "build", input=request)["__interrupt__"][0]["value"]["question"]
-        assert client.runs.wait(thread, "build", command={"resume": "English."})["status"] == "packaged"
-    assert (tmp_path / "project/greeting.txt").read_text() == "hello"
+def test_each_graphs_example_runs_to_its_end_with_a_pause_on_the_way(home):
+    Path("examples").symlink_to(ROOT / "examples")
+    stops = {"learn": "review", "evolve": "race", "build": "review", "publish": "skill_store", "curate": "flag"}
+    results = {}
+    with studio(home, script=any_role) as url, get_sync_client(url=url, api_key=None) as client:
+        found = {each["graph_id"]: each for each in client.assistants.search()}
+        examples = {name: json.loads(each["description"].partition("Try: ")[2]) for name, each in found.items()}
+        for name, stop in stops.items():
+            form = client.assistants.get_schemas(found[name]["assistant_id"])["input_schema"]["properties"]
+            assert all("description" in field for field in form.values())
+            assert name == "publish" or "publish" in client.assistants.get_subgraphs(found[name]["assistant_id"])
+            thread = client.threads.create()["thread_id"]
+            client.runs.wait(thread, name, input=examples[name], interrupt_before=[stop])
+            assert client.threads.get_state(thread)["next"] == [stop]
+            results[name] = client.runs.wait(thread, name, input=None)
+            if "__interrupt__" in results[name]:
+                results[name] = client.runs.wait(thread, name, command={"resume": "English."})
+        assert "units" in client.runs.wait(None, "agent", input=examples["agent"])["messages"][-1]["content"]
+    assert [results[name]["status"] for name in list(stops)[:4]] == ["active", "active", "packaged", "active"]
+    assert (results["evolve"]["verdict"], results["curate"]["changes"]) == ("improved", [])
+    assert Path(".skillgrove-studio-project/greeting.txt").read_text() == "hello"
 
 
 def test_the_signed_in_user_sets_the_scope_whatever_the_client_claims(home, grove):
