@@ -132,7 +132,7 @@ if __name__ == "__main__":
     parser.add_argument("--arms", nargs="+", default=["built", "alone"])
     parser.add_argument("--overhead", action="store_true")
     given = parser.parse_args()
-    for size in (50, 5_000) if given.overhead else ():
+    for size in (50, 5_000, 50_000) if given.overhead else ():
         overhead(size)
     if not given.overhead:
         quality(given)

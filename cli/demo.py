@@ -10,6 +10,7 @@ import typer
 
 from skillgrove.cli.operations import print_metrics
 from skillgrove.cli.session import Json, Model, console, print_json, say
+from skillgrove.domain.words import counted
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -138,4 +139,4 @@ def _print_round(number: int, played: "Round") -> None:
     say(f"  skills   available: {', '.join(played.available) or 'none'}; served: {', '.join(played.served) or 'none'}")
     say(f"  calls    {', '.join(played.calls) or 'none'}", "yellow" if played.failed_calls else None)
     say(f"  answer   {played.answer} ({'right' if played.right else 'wrong'})", "green" if played.right else "red")
-    say(f"  cost     {len(played.calls)} tool calls, {played.tokens:,} tokens, {played.seconds:.1f} s")
+    say(f"  cost     {counted(len(played.calls), 'tool call')}, {played.tokens:,} tokens, {played.seconds:.1f} s")

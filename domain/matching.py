@@ -7,7 +7,8 @@ from typing import NamedTuple
 _SURE_COVER, _SURE_LEAD, _LISTED_COVER = 0.75, 0.11, 0.45
 _ORDINARY_CHARS, _SHORT_CHARS = 2_500, 900
 _MOST_SHOWN = _MOST_LISTED = 3
-_FAR, _ABOUT, _MEANING_WEIGHT = 0.25, 0.4, 1.0
+_FAR, _ABOUT, _CLOSE = 0.2, 0.4, 0.5
+_WELL_NAMED, _MANY_TERMS = 3, 10
 HITS_NEEDED = 4
 QUERY = "skill_query"  # in a long request's response_metadata, the part to search by
 
@@ -31,9 +32,10 @@ class Hit(NamedTuple):
         return min(max(self.chars, _SHORT_CHARS) / _ORDINARY_CHARS, 1)
 
 
-def cover_by_meaning(nearness: float) -> float:
-    """What a skill's nearness in meaning adds to its cover."""
-    return _MEANING_WEIGHT * max(nearness - _FAR, 0)
+def with_meaning(hit: Hit, nearness: float, terms: int) -> Hit:
+    """Nearness adds to the cover. A long skill has a short request's few terms by chance, so then it must be near."""
+    trust = 1 if hit.named >= _WELL_NAMED else min(max(nearness / _CLOSE, terms / _MANY_TERMS), 1) ** 3
+    return hit._replace(cover=hit.cover * trust + max(nearness - _FAR, 0), nearness=nearness)
 
 
 def choose(hits: Sequence[Hit]) -> tuple[list[str], list[str]]:

@@ -1,8 +1,10 @@
 """`grove.tasks`: the queue of builds."""
 
 import builtins
+import time
 import uuid
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from skillgrove.dispatcher import Dispatcher, RunBuild
 from skillgrove.domain.build.order import Order
 from skillgrove.domain.build.report import BuildReport, QueuedTask
 from skillgrove.domain.build.task import PRIORITIES, ROLES, refuse_cycles
-from skillgrove.domain.errors import ConflictError, InputError, NotFoundError
+from skillgrove.domain.errors import ConflictError, InputError, NotFoundError, StoreError
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.scope import Scope
 from skillgrove.nodes.services import Services
@@ -95,6 +97,8 @@ class Tasks:
         if row.job_status == "done":
             report = build_report(self._services, row.id)
             return report.status, report.reason + (f" It is in {report.patch}." if report.patch else "")
+        if row.job_status == "running" and self._services.store.jobs.get(row.id).due_at <= time.time():
+            return "queued", "Its process has stopped. A worker, or the same build again, goes on from there."
         if row.job_status:
             return row.job_status, row.error or ""
         known, unmet = {} if known is None else known, self._unmet(row)
@@ -127,6 +131,8 @@ class Tasks:
     def list(self, *, limit: int | None = 100) -> builtins.list[QueuedTask]:
         """The latest first."""
         known: dict[str, str] = {}
+        with suppress(StoreError):  # or a task whose process was killed would show as running
+            self._services.store.jobs.reclaim_from_the_dead()
         return [self._shown(row, known) for row in self._services.store.tasks.list(limit)[::-1]][::-1]
 
     def _shown(self, row: TaskRow, known: dict[str, str]) -> QueuedTask:

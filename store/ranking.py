@@ -8,7 +8,7 @@ from itertools import islice
 import tantivy
 from tantivy import Filter, Occur, Query
 
-from skillgrove.domain.matching import Hit, cover_by_meaning
+from skillgrove.domain.matching import Hit, with_meaning
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.words import STOP_WORDS, clip, spaced
 from skillgrove.store.revisions import Head, skill_id
@@ -16,6 +16,7 @@ from skillgrove.store.revisions import Head, skill_id
 _WEIGHTS = {"head": 0.5, "text": 1.0}
 _QUERY_CHARS = 8_000
 _QUERY_TERMS = 48
+_NEAREST = 10
 
 ANALYZER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
@@ -63,25 +64,33 @@ def search(searcher: tantivy.Searcher, text: str, scope: Scope, k: int, near: Ma
     # What a skill would score by using each of the request's words once. Half a rare word more
     # keeps a remark of one or two words from being matched in full by chance.
     whole = sum(_rarity(count, total) for count in counts.values()) + _rarity(0, total) / 2
-    clauses = [clause for term in known for clause in _clauses(term)]
-    for each, nearness in near.items():
-        if bonus := cover_by_meaning(nearness):
-            clauses.append((Occur.Should, Query.const_score_query(term_query("id", each), bonus * whole)))
-    if not clauses:
+    if not (known or near):
         return []
-    query = Query.boolean_query(clauses)
+    query = Query.boolean_query([clause for term in known for clause in _clauses(term)])
+    queries, most = [query] if known else [], k * len(scope.visible)
+    if near:
+        nearest = Query.term_set_query(SCHEMA, "id", sorted(near, key=near.__getitem__)[-max(most, _NEAREST) :])
+        queries.append(
+            Query.boolean_query([(Occur.Must, Query.const_score_query(nearest, 0.0)), (Occur.Should, query)])
+        )
     # The filter halves the speed of ranking, and a library that is all shared needs none.
     if searcher.doc_freq("scope", _PRIVATE):
         visible = Query.term_set_query(SCHEMA, "scope", [key or _SHARED for key in scope.visible])
-        query = Query.boolean_query([(Occur.Must, query), (Occur.Must, Query.const_score_query(visible, 0.0))])
+        queries = [
+            Query.boolean_query([(Occur.Must, q), (Occur.Must, Query.const_score_query(visible, 0.0))]) for q in queries
+        ]
     hits: dict[str, Hit] = {}
-    for score, address in searcher.search(query, k * len(scope.visible), count=False).hits:
-        name, chars, *head = searcher.doc(address)["about"][0].decode().split("\n")
-        in_name, in_description = (terms.intersection(part.split()) for part in head)
-        named = len(in_name) + len(in_name | in_description)
-        nearness = max(near.get(skill_id(Scope.from_key(key), name), 0) for key in scope.visible) if near else 0
-        hits.setdefault(name, Hit(name, score / whole, named, int(chars), nearness))
-    return list(islice(hits.values(), k))
+    for each in queries:
+        for score, address in searcher.search(each, max(most, _NEAREST) if near else most, count=False).hits:
+            name, chars, *head = searcher.doc(address)["about"][0].decode().split("\n")
+            in_name, in_description = (terms.intersection(part.split()) for part in head)
+            hits.setdefault(name, Hit(name, score / whole, len(in_name) + len(in_name | in_description), int(chars)))
+    if not near:
+        return list(islice(hits.values(), k))
+    scopes = [*map(Scope.from_key, scope.visible)]
+    nearness = {name: max(near.get(skill_id(each, name), 0) for each in scopes) for name in hits}
+    both = (with_meaning(hit, nearness[name], len(terms)) for name, hit in hits.items())
+    return sorted((hit for hit in both if hit.cover), key=lambda hit: -hit.cover)[:k]
 
 
 def _rarity(count: int, total: int) -> float:

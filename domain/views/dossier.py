@@ -59,7 +59,8 @@ class Dossier(Report):
 
 
 def row_of(revision: Revision) -> list[str]:
-    status = revision.status + ", provisional" * (revision.status == "active" and revision.provisional)
+    unproven = revision.status == "active" and revision.provisional and revision.source not in ("evolve", "build")
+    status = revision.status + ", provisional" * unproven
     made = [f"v{revision.number}" if revision.number else "-", revision.id, when(revision.created_at), status]
     return [*made, revision.source, revision.decided_by or "", revision.note or "; ".join(revision.reasons)]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from skillgrove.domain.build.protection import Change, runs_on_the_host
 from skillgrove.domain.errors import WorkspaceError
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, counted
 from skillgrove.nodes.build.site import Site, on_site
 from skillgrove.nodes.build.state import BuildState
 from skillgrove.nodes.progress import tell
@@ -34,7 +34,7 @@ def deliver(site: Site) -> BuildState:
                     site.folder.apply(patch, ours)
             except WorkspaceError as error:
                 obstacle = f"the workspace did not take it ({error})"
-    tell(f"The result is left as a patch: {obstacle}." if obstacle else f"Delivered {len(ours)} files.")
+    tell(f"The result is left as a patch: {obstacle}." if obstacle else f"Delivered {counted(len(ours), 'file')}.")
     notes = [f"The workspace was left as it is: {obstacle}."] if obstacle else []
     return {"delivered": not obstacle, "notes": [*site.state["notes"], *notes]}
 

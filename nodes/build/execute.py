@@ -23,7 +23,7 @@ from skillgrove.domain.build.task import paths_in
 from skillgrove.domain.errors import BudgetSpentError, ModelCallError, SkillgroveError
 from skillgrove.domain.matching import QUERY
 from skillgrove.domain.records import Usage
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, counted
 from skillgrove.nodes.build.site import Site, on_site
 from skillgrove.nodes.build.state import BuildState
 from skillgrove.nodes.progress import tell
@@ -66,7 +66,7 @@ def execute(site: Site) -> BuildState:
         ended=time.time(),
     )
     site.journal.keep(key := f"attempt/{uuid.uuid4().hex}", attempt.model_dump())
-    tell(f"  executor: attempt {attempt.number}, {len(calls)} tool calls.")
+    tell(f"  executor: attempt {attempt.number}, {counted(len(calls), 'tool call')}.")
     return {"subtasks": site.with_subtask(attempts=[*subtask["attempts"], key])}
 
 

@@ -3,7 +3,7 @@
 from langgraph.types import interrupt
 
 from skillgrove.domain.build.report import BuildReport, BuildStatus
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, counted
 from skillgrove.nodes.build.site import Site, on_site
 from skillgrove.nodes.build.state import BuildState
 from skillgrove.nodes.progress import tell
@@ -44,14 +44,14 @@ def report(site: Site) -> BuildState:
         ending = _save(site, "failed", state["reason"])
     else:
         how = (
-            f"{len(site.all_commands)} commands pass"
+            f"{counted(len(site.all_commands), 'command')} passed"
             if site.all_commands
             else "No command verified it: it rests on the auditor alone"
         )
         ending = _save(
             site,
             "completed",
-            f"{how}. " + (f"{len(changed)} files changed." if changed else "Nothing had to be changed."),
+            f"{how}. " + (f"{counted(len(changed), 'file')} changed." if changed else "Nothing had to be changed."),
         )
     site.copy.discard()
     site.services.store.runs.end(site.id)

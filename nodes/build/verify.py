@@ -7,7 +7,7 @@ from typing import Any
 
 from skillgrove.domain.build.protection import Change, weakened
 from skillgrove.domain.build.report import Attempt
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, counted
 from skillgrove.nodes.build.site import Site, on_site
 from skillgrove.nodes.build.state import BuildState
 from skillgrove.nodes.progress import tell
@@ -84,5 +84,5 @@ def final_check(site: Site) -> BuildState:
     checked: BuildState = {"final_check": [ran.model_dump() for ran in results]}
     if results and not results[-1].passed:
         return {**checked, "outcome": "stop", "reason": f"The final check failed: {clip(results[-1].command, 200)}"}
-    tell(f"Final check: {len(results)} commands pass.")
+    tell(f"Final check: {counted(len(results), 'command')} passed.")
     return checked

@@ -16,7 +16,7 @@ from skillgrove.domain.evolve.faults import Cluster, Observed
 from skillgrove.domain.evolve.passages import missing
 from skillgrove.domain.likeness import same_rule
 from skillgrove.domain.transcript import transcript
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, counted
 from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import Brief, EvolveState
 from skillgrove.nodes.evolve.study import Study, study_of
@@ -142,7 +142,7 @@ def consolidate(state: EvolveState, services: Services) -> EvolveState:
                 break
     rules = [rule for rule in rules if missing([rule.text], picture.champion.body)]
     journal.keep(f"rules/{round_:03}", [rule.model_dump() for rule in rules])
-    tell(f"  {sum(patch.round == round_ for patch in patches)} patches give {len(rules)} rules.")
+    tell(f"  {counted(len(rules), 'rule')} from {counted(sum(patch.round == round_ for patch in patches), 'patch')}.")
     return {"rules": [rule.text for rule in rules], "briefs": []}
 
 

@@ -9,7 +9,7 @@ from skillgrove.domain.evolve.candidates import Candidate, Hearing, Rule, suspec
 from skillgrove.domain.evolve.cases import Case, grouped
 from skillgrove.domain.evolve.faults import said_by_the_agent, said_of
 from skillgrove.domain.evolve.race import FIRST_BLOCK
-from skillgrove.domain.words import words
+from skillgrove.domain.words import counted, words
 from skillgrove.nodes.evolve.bench import Arm
 from skillgrove.nodes.evolve.draft import enter, objection_to
 from skillgrove.nodes.evolve.picture import Picture, picture_of
@@ -73,7 +73,9 @@ def audition(state: EvolveState, services: Services) -> EvolveState:
         needed=[act.text for act in needed],
         mended=[case.key for act in needed for case in act.mended or ()],
     )
-    tell(f"  Tried alone, {len(hearing.helpful)} rules and {len(hearing.harmful)} deletions help.")
+    tell(
+        f"  Tried alone, {counted(len(hearing.helpful), 'rule')} and {counted(len(hearing.harmful), 'deletion')} help."
+    )
     return {"hearing": hearing.model_dump()}
 
 

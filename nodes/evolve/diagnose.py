@@ -9,6 +9,7 @@ from skillgrove.domain.errors import InputError
 from skillgrove.domain.evolve.candidates import Patch
 from skillgrove.domain.evolve.faults import Cluster, contrast, stock_rule
 from skillgrove.domain.evolve.report import Pattern
+from skillgrove.domain.words import counted
 from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import EvolveState
 from skillgrove.nodes.evolve.study import study_of
@@ -36,7 +37,7 @@ def diagnose(state: EvolveState, services: Services) -> EvolveState:
             )
             patch.refused = "a person has refused it" if rule in study.refused else None
             journal.keep(f"patch/{state['round']:03}/-{number:03}", patch.model_dump())
-        tell(f"  {len(traces):,} runs: {summary}")
+        tell(f"  {counted(len(traces), 'run')}: {summary}")
     # So that forgetting a stored trace takes this run's records with it.
     quoted = {run.trace.id for run in picture.failures} | {shown for brief in briefs for shown in brief["shown"]}
     services.store.traces.note_run(study.thread_id, quoted)

@@ -16,7 +16,7 @@ from skillgrove.domain.evolve.passages import missing, passages
 from skillgrove.domain.evolve.race import FIRST_BLOCK
 from skillgrove.domain.evolve.report import Entrant
 from skillgrove.domain.revision import deciding
-from skillgrove.domain.words import words
+from skillgrove.domain.words import counted, words
 from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import EvolveState
 from skillgrove.nodes.evolve.study import Study, study_of
@@ -62,7 +62,7 @@ def draft(state: EvolveState, services: Services) -> EvolveState:
             field += [] if objection else [candidate]
             if len(field) == count:
                 break
-    tell(f"  {len(field)} candidates.")
+    tell(f"  {counted(len(field), 'candidate')}.")
     return {"field": [candidate.model_dump(mode="json") for candidate in field]}
 
 

@@ -57,7 +57,7 @@ def race(state: EvolveState, services: Services) -> EvolveState:
                 tokens=bench.journal.purse.tokens,
             )
         best = f"{max(map(fmean, scores.values())):.0%} against {fmean(held):.0%}" if shared else "unknown"
-        tell(f"  After {len(shared)} cases, {len(alive)} of {len(field)} are left; the best scores {best}.")
+        tell(f"  After {len(shared)} cases, {len(alive)} of {len(field)} left; the best scores {best}.")
         if not alive:
             break
     for name in alive:

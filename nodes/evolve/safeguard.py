@@ -6,6 +6,7 @@ from skillgrove.domain.errors import BudgetSpentError
 from skillgrove.domain.evolve.candidates import Candidate
 from skillgrove.domain.evolve.cases import Case
 from skillgrove.domain.evolve.evidence import ALPHA, damage, differences, p_value, regressions
+from skillgrove.domain.words import counted
 from skillgrove.nodes.evolve.draft import enter
 from skillgrove.nodes.evolve.state import EvolveState
 from skillgrove.nodes.evolve.study import Study, study_of
@@ -48,7 +49,7 @@ def safeguard(state: EvolveState, services: Services) -> EvolveState:
     if final != winner:
         enter(study, final, state["round"], fate="the winner, with a person's rules put back")
     if lost:
-        tell(f"Of {len(lost)} passages that a person wrote, {len(proven)} are a gain to remove.")
+        tell(f"Of {counted(len(lost), 'passage')} that a person wrote, {len(proven)} proved a gain to remove.")
     return {"champion": final.model_dump(mode="json")}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from skillgrove import ConflictError, InputError
+from skillgrove import ConflictError, Grove, InputError
 from skillgrove.adapters.task_files import read_tasks
 from skillgrove.cli.main import app
 from skillgrove.testing import tool_call
@@ -106,6 +106,8 @@ def test_a_killed_build_goes_on_and_never_skips_its_audit(project, tmp_path):
         ).stdout.split()
 
     assert (attempt("auditor", "1"), attempt("executor", "1"), files_in(project)) == (["executor"], ["auditor"], {})
+    with Grove(home=tmp_path / "home", workers=0) as grove:
+        assert [(each.status, "has stopped" in each.detail) for each in grove.tasks.list()] == [("queued", True)]
     assert attempt("nobody", "1") == ["executor", "auditor", "packaged"]
 
 
