@@ -1,7 +1,7 @@
 # Every target sets up what it needs. uv is installed into .tools when the machine has none.
 PYTHON ?= python3
 DEMO ?= learn
-NEWEST ?= python3.14
+NEWEST ?= python3.15
 UV := $(shell command -v uv || echo .tools/bin/uv)
 SYNC := $(UV) sync --inexact --compile-bytecode --python $(PYTHON)
 BIN := .venv/bin
