@@ -90,6 +90,10 @@ def _connect(path: Path, patience_ms: int, **options: Any) -> sqlite3.Connection
     sealed = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
     address = f"{path.as_uri()}?mode=rw" if not sealed else f"{path.as_uri()}?immutable=1"
     connection: sqlite3.Connection = sqlite3.connect(address, uri=True, check_same_thread=False, **options)
-    for pragma in (f"busy_timeout={patience_ms}", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+    try:
+        for pragma in (f"busy_timeout={patience_ms}", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+    except sqlite3.Error:
+        connection.close()
+        raise
     return connection

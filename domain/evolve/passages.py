@@ -69,4 +69,5 @@ def without(body: str, cut: Collection[str]) -> str:
 def missing(texts: Collection[str], body: str) -> list[str]:
     """Those of the passages that the body does not have."""
     there = {folded(passage.text) for passage in passages(body)}
-    return [text for text in texts if not {folded(part.text) for part in passages(text)} <= there]
+    absent = (text for text in texts if folded(text) not in there)
+    return [text for text in absent if not {folded(part.text) for part in passages(text)} <= there]

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, HumanMessage
 from scipy.stats import binomtest
@@ -31,6 +31,7 @@ bodies = st.lists(st.sampled_from(LINES) | st.text('aB. -#\t"', max_size=12), ma
 
 
 @given(bodies, st.randoms())
+@example(". - B", random.Random(4))
 def test_cutting_passages_keeps_all_others_and_restoring_them_is_exact(body, chance):
     texts = [passage.text for passage in passages(body)]
     cut = [text for text in texts if chance.random() < 0.4]
