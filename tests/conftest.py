@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from skillgrove import Grove
 from skillgrove.domain import warnings
-from tests.servers import Postgres
+from tests.servers import Postgres, in_environment
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -75,7 +75,7 @@ def spawn(monkeypatch):
     context.set_forkserver_preload(SLOW_IMPORTS)
 
     def start(target, *args):
-        started.append(context.Process(target=target, args=args))
+        started.append(context.Process(target=in_environment, args=(dict(os.environ), target, *args)))
         started[-1].start()
         return started[-1]
 

@@ -11,6 +11,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
+def in_environment(environment, target, *args):
+    """A fork server keeps the variables of the test that started it."""
+    os.environ.clear()
+    os.environ.update(environment)
+    target(*args)
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

@@ -272,7 +272,8 @@ def test_settings_come_from_arguments_then_variables_then_the_file(open_grove, m
         ('database = "mysql://x"', "sqlite"),
     ],
 )
-def test_a_mistyped_setting_is_refused(toml, cause):
+def test_a_mistyped_setting_is_refused(toml, cause, monkeypatch):
+    monkeypatch.delenv("SKILLGROVE_DATABASE", raising=False)
     Path("skillgrove.toml").write_text(toml)
     with pytest.raises(SettingsError, match=cause):
         Grove()
