@@ -32,17 +32,22 @@ class Fleet:
         self._services, self._run, self._release = services, run, release
 
     def work(self, threads: int, *, drain: bool) -> None:
-        services = self._services
+        """The event loop has a thread of its own: an interrupt inside it would hang Temporal's shutdown."""
+        services, interrupted = self._services, threading.Event()
 
         def done() -> bool:
-            if services.closed.is_set() or not drain:
-                return services.closed.is_set()
+            if (stopped := services.closed.is_set() or interrupted.is_set()) or not drain:
+                return stopped
             self._release()
             return not services.store.jobs.any_open(
                 "curate", "build", *(() if services.over_cap() else ("learn", "evolve"))
             )
 
-        asyncio.run(self._work(threads, done))
+        with ThreadPoolExecutor(1, "skillgrove-fleet") as loop:
+            try:
+                loop.submit(asyncio.run, self._work(threads, done)).result()
+            finally:
+                interrupted.set()
 
     async def _work(self, threads: int, done: Callable[[], bool]) -> None:
         """Builds have a queue of their own, so that they never keep a review waiting."""

@@ -192,7 +192,8 @@ def test_the_worker_command_takes_jobs_shows_in_doctor_and_stops_on_sigterm(flee
         try:
             assert replica.wait(90)
             assert status(replica) == "ok"
-        finally:
             worker.terminate()
-        assert "Traceback" not in worker.communicate(timeout=60)[1]
+            assert "Traceback" not in worker.communicate(timeout=30)[1]
+        finally:
+            worker.kill()
     assert names(replica.skills.list()) == ["track-parcels"]
