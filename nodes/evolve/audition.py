@@ -7,6 +7,7 @@ from statistics import fmean
 from skillgrove.domain.errors import BudgetSpentError
 from skillgrove.domain.evolve.candidates import Candidate, Hearing, Rule, suspects
 from skillgrove.domain.evolve.cases import Case, grouped
+from skillgrove.domain.evolve.evidence import LEAST_PAIRS
 from skillgrove.domain.evolve.faults import said_by_the_agent, said_of
 from skillgrove.domain.evolve.race import FIRST_BLOCK
 from skillgrove.domain.words import counted, words
@@ -29,6 +30,7 @@ class _Act:
     aim: str
     candidate: Candidate
     cases: Sequence[Case]
+    costly: bool = False  # it deletes a person's passage for a rare fault, which takes many runs to prove
     mended: list[Case] | None = field(default=None, init=False)
     whole: bool = field(default=False, init=False)  # none of its cases shows the fault any more
 
@@ -51,11 +53,11 @@ def audition(state: EvolveState, services: Services) -> EvolveState:
     wordings = [fresh for acts in wordings if (fresh := _untried(picture, round_, acts)[:_WORDINGS])]
     try:
         _hear(picture, round_, first := [*(acts[0] for acts in wordings), *cuts[:_DELETIONS]])
-        solved = {case for act in first if act.whole for case in act.cases}
+        solved = {case for act in first if act.whole and not act.costly for case in act.cases}
         more = [act for acts in wordings if not solved.issuperset(acts[0].cases) for act in acts[1:]]
         _hear(picture, round_, more + ([] if solved else cuts[_DELETIONS : 2 * _DELETIONS]))
         best = [max(acts, key=lambda act: act.count) for acts in wordings]
-        helped = sorted((act for act in [*cuts, *best] if act.count), key=lambda act: -act.count)
+        helped = sorted((act for act in [*cuts, *best] if act.count), key=lambda act: (act.costly, -act.count))
         needed = _needed(picture, helped)
     except BudgetSpentError:
         return {"hearing": unheard.model_dump()}  # the race will say so
@@ -94,7 +96,11 @@ def _cutting(picture: Picture, text: str) -> _Act | None:
     runs = [(c.id, r.case, r) for c in picture.clusters if c.fault.kind != "success" for r in c.members[:50] if r.case]
     runs.sort(key=lambda each: -len(own & words(said_of(each[2]))))
     cases = [*dict.fromkeys(case for _, case, _ in runs)][:_CASES]
-    return _Act(text, runs[0][0], picture.champion.changed("deletion", cut=[text]), cases) if runs else None
+    if not runs:
+        return None
+    candidate, size = picture.champion.changed("deletion", cut=[text]), sum(aim == runs[0][0] for aim, _, _ in runs)
+    is_rare = size < LEAST_PAIRS or 3 * size < min(len(picture.runs), 50)
+    return _Act(text, runs[0][0], candidate, cases, is_rare and text in picture.study.lost_by(candidate))
 
 
 def _untried(picture: Picture, round_: int, acts: Sequence[_Act]) -> list[_Act]:

@@ -349,3 +349,17 @@ def test_a_persons_rule_that_spoils_few_cases_is_still_proved_harmful(start):
 
     report = evolve(grove, cases=notes(120), run=lambda text, case: text, score=score)
     assert (report.status, "rhyme" in report.text, SIGN in report.text) == ("active", False, True)
+
+
+def test_where_a_rule_will_do_it_is_preferred_to_a_deletion_that_could_not_be_proved(start):
+    cure = "Leave verse out of a formal letter."
+    grove, _ = start("Write short notes.\n\nAlways add a rhyme.", analyst=lambda p: SIGN if "Unsigned" in p else cure)
+
+    def score(case, text):
+        if "rhyme" in text and cure not in text and case.slice == "letters":
+            return 0, "It has a rhyme."
+        return (1, "") if SIGN in text or case.slice == "letters" else (0, "Unsigned.")
+
+    cases = [*notes(45, slice="notes"), *(Case(f"letter {n}", slice="letters") for n in range(6))]
+    report = evolve(grove, cases=cases, run=lambda text, case: text, score=score)
+    assert (report.status, report.gain.after, cure in report.text) == ("active", 1, True)
