@@ -34,6 +34,7 @@ def reconcile(state: LearnState, services: Services) -> LearnState:
         names = list(dict.fromkeys([draft.skill.name, *recalled, *(hit.name for hit in hits)]))
         proposal = _propose(services, draft, run, store.revisions.named(draft.scope, names))
     if proposal is None:
+        _drop_known(services, draft, run)  # another run may have just published the same lesson
         return {"proposal": None, "status": "nothing", "revision_id": None, "reasons": ["the run holds nothing new"]}
 
     texts = {edit.text for edit in proposal.edits}
