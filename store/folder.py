@@ -53,7 +53,8 @@ class SkillsFolder:
         with self.lock:
             library, version = self._revisions.version()
             written = self._cursor.read_text().split() if self._cursor.exists() and self.root.is_dir() else []
-            since = int(written[1]) if len(written) == 2 and written[0] == library and written[1].isdigit() else 0
+            seen = int(written[1]) if len(written) == 2 and written[1].isdigit() else 0
+            since = seen if written[:1] == [library] else 0
             self.root.mkdir(0o700, exist_ok=True)
             heads = self._revisions.changed_since(since if since <= version else 0)
             self._written.mkdir(0o700, exist_ok=True)
@@ -61,7 +62,6 @@ class SkillsFolder:
                 for name in {mark.name for mark in self._written.iterdir()} - {h.name for h in heads if not h.scope}:
                     if self.is_ours(name):
                         self.remove(name)
-                seen = int(written[1]) if len(written) == 2 and written[1].isdigit() else 0
                 digests = self._revisions.active_digests() if seen else {}
                 heads = [h for h in heads if h.version > seen or not self._has(h.name, digests.get(h.id))]
             if everything:

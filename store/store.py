@@ -36,8 +36,10 @@ if TYPE_CHECKING:
 
     from skillgrove.store.checkpoints import Checkpoints
 
-_OWN_FILES = "/{}*\n/checkpoints.db*\n/skillgrove.home\n/index/\n/index.lock\n/runs/\n/builds/\n/skills/\n/skills.*\n"
-_OWN_FILES += "/vectors.db*\n"
+_OWN_FILES = (
+    "/{}*\n/checkpoints.db*\n/skillgrove.home\n/index/\n/index.lock\n/runs/\n/builds/\n/skills/\n/skills.*\n"
+    "/vectors.db*\n"
+)
 
 
 class Store:

@@ -33,14 +33,10 @@ class Dossier(Report):
 
     def sections(self) -> list[Section]:
         latest, paid = self.history[: -SHOWN_REVISIONS - 1 : -1], self.payback
-        earlier = [f"{len(self.history) - len(latest):,} earlier ones are not shown."] * (
-            len(latest) < len(self.history)
-        )
-        notes = (
-            [*([f"Trial: {paid.trial.state}; {paid.trial.evidence}"] if paid.trial else []), *paid.flags]
-            if paid
-            else []
-        )
+        hidden = len(self.history) - len(latest)
+        earlier = [f"{hidden:,} earlier ones are not shown."] if hidden else []
+        notes = [f"Trial: {paid.trial.state}; {paid.trial.evidence}"] if paid and paid.trial else []
+        notes += paid.flags if paid else []
         return [
             Section(self.title, [self.description]),
             Section("Instructions", clip(self.body, SHOWN_CHARS).splitlines()),
