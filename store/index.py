@@ -1,5 +1,6 @@
 """The search index. It is derived from the store, and any process may bring it up to date."""
 
+import json
 import logging
 import os
 import shutil
@@ -23,6 +24,7 @@ from skillgrove.store.revisions import Head, Revisions
 
 # One document holds the library's id and version, so that they are committed with the skills.
 _MARKER = "version"
+_PARTS = ("idx", "pos", "term", "store", "fast", "fieldnorm")  # of a segment
 _BATCH = 500
 _NEAR = 50
 _MOST_INLINE = 200  # changes that a request takes in by itself
@@ -43,6 +45,7 @@ class SearchIndex:
         self._searcher: tantivy.Searcher | None = None
         self._version: tuple[str, int] = ("", 0)
         self._mapped: dict[str, tuple[int, int]] = {}  # the searcher's files, the largest first
+        self._condemned: set[str] = set()  # the files that were mapped when damage showed
         self._checked = 0.0
         self._behind: threading.Thread | None = None
 
@@ -77,9 +80,11 @@ class SearchIndex:
         return any(_stamp(path) not in (stamp, None) for path, stamp in files)  # a deleted file stays mapped
 
     def _damaged(self, cause: object, wait: bool) -> None:
+        """Another process may be writing, so the folder is cleared only by `sync`, under the lock."""
         warn_once(f"The search index {self._folder} is damaged ({cause}), and is built anew.")
-        self._searcher, self._version, self._mapped = None, ("", 0), {}
-        shutil.rmtree(self._folder, ignore_errors=True)
+        with self._opening:
+            self._condemned.update(self._mapped)
+            self._searcher, self._version, self._mapped = None, ("", 0), {}
         self._catch_up(self._revisions.version(), wait)
 
     def _catch_up(self, version: tuple[str, int], wait: bool) -> None:
@@ -127,12 +132,14 @@ class SearchIndex:
         """Search what is on disk from now on, and say which version that is."""
         with self._turnstile, self._opening:
             try:
+                if not self._condemned.isdisjoint(_committed(self._folder)):
+                    return "", 0
                 index = tantivy.Index.open(str(self._folder))
                 index.config_reader("manual")
                 searcher = index.searcher()
                 marker = searcher.doc(searcher.search(ranking.term_query("id", _MARKER), 1).hits[0][1])
                 library, version = marker["about"][0].decode().split()
-                stamps = ((str(path), _stamp(str(path))) for path in self._folder.glob("[0-9a-f]" * 32 + ".*"))
+                stamps = ((path, _stamp(path)) for path in _committed(self._folder))
                 self._mapped = dict(sorted(((p, s) for p, s in stamps if s), key=lambda file: file[1], reverse=True))
             except BaseException as error:
                 if not _is_damage(error):
@@ -161,6 +168,15 @@ class SearchIndex:
             writer.wait_merging_threads()
 
 
+def _committed(folder: Path) -> list[str]:
+    """The files of the last commit. Any others may be in the middle of being written."""
+    names = []
+    for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
+        deletes = [f"{segment['deletes']['opstamp']}.del"] if segment["deletes"] else []
+        names += [f"{segment['segment_id'].replace('-', '')}.{part}" for part in (*_PARTS, *deletes)]
+    return [str(folder / name) for name in names]
+
+
 def _stamp(path: str) -> tuple[int, int] | None:
     try:
         status = os.stat(path)  # noqa: PTH116  (on every request, and a Path is slower)
@@ -171,4 +187,4 @@ def _stamp(path: str) -> tuple[int, int] | None:
 
 def _is_damage(error: BaseException) -> bool:
     """A panic in tantivy is no Exception."""
-    return isinstance(error, ValueError | OSError | IndexError) or type(error).__name__ == "PanicException"
+    return isinstance(error, ValueError | OSError | LookupError | TypeError) or type(error).__name__ == "PanicException"

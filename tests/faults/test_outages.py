@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from skillgrove import Grove, StoreError
 from skillgrove.testing import ScriptedModel
@@ -91,6 +92,28 @@ def test_harm_to_what_is_derived_reaches_no_agent(settings, tmp_path, caplog, pa
         if part == "index" or harm is shutil.rmtree:
             assert len(caplog.messages) <= 1
             assert_sound(grove, dict.fromkeys([skill.name for skill in grove.skills.list()], 1))
+
+
+def test_a_segment_that_another_process_is_writing_is_no_damage(grove, home, tmp_path, caplog):
+    grove.skills.add(write_skill(tmp_path / "own"))
+    growing = home / "index" / f"{'a' * 32}.idx"
+    growing.write_bytes(bytes(100_000))
+    with Grove(home=home, workers=0) as other:
+        assert COOL in prompt_for(other, TEA)
+        growing.write_bytes(bytes(200_000))
+        assert COOL in prompt_for(other, TEA)
+    assert caplog.messages == []
+
+
+def test_a_damaged_index_is_not_cleared_under_another_process_that_writes(grove, home, tmp_path):
+    grove.skills.add(write_skill(tmp_path / "own"))
+    assert COOL in prompt_for(grove, TEA)
+    overwritten(home / "index")
+    with FileLock(home / "index.lock"):
+        (theirs := home / "index" / f"{'a' * 32}.idx").touch()
+        prompt_for(grove, TEA)
+        assert theirs.exists()
+    assert COOL in prompt_for(grove, TEA)
 
 
 @pytest.mark.servers
