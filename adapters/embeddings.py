@@ -1,6 +1,5 @@
 """The user's embedding model, made safe to call from a request."""
 
-import time
 from collections.abc import Callable
 from functools import cached_property
 
@@ -8,7 +7,8 @@ from langchain_core.embeddings import Embeddings
 
 from skillgrove.adapters.deadline import within
 from skillgrove.domain.errors import ModelCallError
-from skillgrove.domain.words import clip
+from skillgrove.domain.pause import Pause
+from skillgrove.domain.words import clip, single_spaced
 
 QUERY_SECONDS, PAUSE_SECONDS = 2, 30
 _MOST_CHARS = 2_000
@@ -19,7 +19,7 @@ class Guarded(Embeddings):
 
     def __init__(self, given: Embeddings | str, redact: Callable[[str], str], seconds: float) -> None:
         self._given, self._redact, self._seconds = given, redact, seconds
-        self._failed = (0.0, "")
+        self._pause = Pause()
 
     @cached_property
     def _model(self) -> Embeddings:
@@ -36,16 +36,16 @@ class Guarded(Embeddings):
             raise ModelCallError(self._cause(error)) from error
 
     def embed_query(self, text: str) -> list[float]:
-        if time.monotonic() < self._failed[0]:
-            raise ModelCallError(self._failed[1])
+        if cause := self._pause.cause:
+            raise ModelCallError(cause)
         try:
             return within(QUERY_SECONDS, lambda: self._model.embed_query(self._sent(text)), "check it")
         except Exception as error:
-            self._failed = time.monotonic() + PAUSE_SECONDS, self._cause(error)
-            raise ModelCallError(self._failed[1]) from error
+            self._pause.begin(cause := self._cause(error), PAUSE_SECONDS)
+            raise ModelCallError(cause) from error
 
     def _sent(self, text: str) -> str:
         return clip(self._redact(clip(text, 10 * _MOST_CHARS)), _MOST_CHARS)
 
     def _cause(self, error: Exception) -> str:
-        return f"The embedding model failed: {clip(self._redact(' '.join(str(error).split())), 300)}"
+        return f"The embedding model failed: {clip(self._redact(single_spaced(error)), 300)}"

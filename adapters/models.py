@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 from skillgrove.domain.errors import SettingsError
+from skillgrove.domain.words import single_spaced
 
 
 def chat_model(name: str, **options: Any) -> BaseChatModel:
@@ -21,7 +22,7 @@ def chat_model(name: str, **options: Any) -> BaseChatModel:
     try:
         model: BaseChatModel = init_chat_model(name, **options)
     except Exception as error:
-        cause = " ".join(str(error).split())[:300]
+        cause = single_spaced(error)[:300]
         cause = cause if rest else "Write it as provider:name, such as openai:gpt-5-mini, or as local."
         raise SettingsError(f"The model {name!r} cannot be set up. {cause}") from error
     return model

@@ -1,19 +1,16 @@
 """Play one case under one skill text, through the user's agent or their own `run`."""
 
-import asyncio
 import contextvars
-import inspect
-import threading
 import uuid
-from collections.abc import Awaitable, Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.runnables import RunnableLambda
 from langgraph.prebuilt import ToolNode
 
+from skillgrove.adapters.awaiting import finished
 from skillgrove.adapters.pin import Pin, Request, pinned
 from skillgrove.adapters.tools import described, is_async_only, says_read_only
 from skillgrove.adapters.watch import Watch, unsafe_tools
@@ -148,26 +145,3 @@ def apart(pin: Pin, call: Callable[..., Any], *args: Any) -> Any:
         return finished(call(*args))
 
     return contextvars.Context().run(run)
-
-
-def finished(result: Any) -> Any:
-    """The result of a call that may be async. All go to one loop, since an async client belongs to its first."""
-    if not inspect.isawaitable(result):
-        return result
-
-    async def outcome(awaitable: Awaitable[Any]) -> Any:
-        return await awaitable
-
-    with _starting:
-        loop = _loop()
-    return asyncio.run_coroutine_threadsafe(outcome(result), loop).result()
-
-
-_starting = threading.Lock()
-
-
-@cache
-def _loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="skillgrove-rollouts", daemon=True).start()
-    return loop

@@ -19,7 +19,7 @@ from pydantic import BaseModel, ValidationError
 from skillgrove.adapters.deadline import within
 from skillgrove.domain.errors import ModelCallError, UnusableReplyError
 from skillgrove.domain.records import Usage
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, single_spaced
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -79,7 +79,7 @@ class Caller:
                     continue
                 retryable = is_passing(error)
                 if not retryable or attempt == _RETRIES:
-                    cause = f"{type(error).__name__}: {clip(' '.join(str(error).split()), 400)}"
+                    cause = f"{type(error).__name__}: {clip(single_spaced(error), 400)}"
                     raise ModelCallError(f"The model call failed with {cause}", retryable=retryable) from error
                 time.sleep(_retry_after(error) or self.retry_seconds * 2**attempt / 4)
                 attempt += 1

@@ -11,6 +11,7 @@ from skillgrove.domain.build.task import Task
 from skillgrove.domain.errors import InputError
 from skillgrove.domain.message_forms import UNREADABLE
 from skillgrove.domain.text import decode
+from skillgrove.domain.words import single_spaced
 
 MAX_TASK_BYTES = 5_000_000
 SUFFIXES = (".json", ".yaml", ".yml")
@@ -47,7 +48,7 @@ def _loaded(file: Path) -> Any:
     except UnicodeError:
         raise InputError("It is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError, yaml.YAMLError) as error:
-        raise InputError(f"It is cut off or malformed: {' '.join(str(error).split())}.") from None
+        raise InputError(f"It is cut off or malformed: {single_spaced(error)}.") from None
 
 
 def task_of(record: object) -> Task:

@@ -14,7 +14,7 @@ from langchain.agents.middleware import ModelCallLimitMiddleware
 
 from benchmarks.families import FAMILIES, SYSTEM, TOOLS, Metered, simulated
 from skillgrove import Grove, Recipe, Trace, chat_model, read_traces
-from skillgrove.domain.recipes.stretch import stretches
+from skillgrove.domain.recipes.stretch import Stretch, stretches
 from skillgrove.testing import lesson
 
 # A reviewer that always has something to say costs more than one that rightly finds nothing.
@@ -55,6 +55,14 @@ def play(name: str, seed: int, options: argparse.Namespace, *, learning: bool) -
     return right / tasks, (tokens + spent) / tasks, spent, recipes
 
 
+def rounds_saved(run: Stretch, recipe: Recipe) -> int:
+    """Model calls that did nothing but ask for the recipe's calls, less the one that would ask for it."""
+    if not run.follows(recipe):
+        return 0
+    others = {each.round for each in run.calls.values() if each.call.tool not in recipe.tools}
+    return max(len({each.round for each in run.calls.values()} - others) - 1, 0)
+
+
 def replay(path: Path, read_only: list[str]) -> None:
     """The tasks are halved by their ids. Recipes come from one half, and are replayed against the other."""
     with gzip.open(path) as lines:
@@ -73,7 +81,7 @@ def replay(path: Path, read_only: list[str]) -> None:
                 runs = [run for trace in other for run in stretches(trace, read_only)]
                 saved, calls = Counter(), sum(message.type == "ai" for trace in other for message in trace.messages)
                 for run in runs:
-                    saved[run.replay(recipe)] += run.rounds_saved(recipe)
+                    saved[run.replay(recipe)] += rounds_saved(run, recipe)
                 extra = sum(len(run.calls_of(recipe)[0] - run.calls.keys()) for run in runs if run.follows(recipe))
                 print(
                     f"{skill.body.splitlines()[-1]}\n  other half: {Counter(run.replay(recipe) for run in runs)}; "

@@ -16,8 +16,8 @@ from skillgrove.cli.session import (
     User,
     open_skills,
     print_diff,
+    print_found,
     print_json,
-    print_table,
     read_text,
     say,
 )
@@ -108,6 +108,4 @@ def audit(
         (when(e.at), e.actor, e.action, e.skill, e.revision_id[:8], f"{e.gate}: {e.reason}" if e.gate else e.reason)
         for e in entries
     ]
-    print_json(entries) if json else print_table(
-        ["when", "who", "what", "skill", "revision", "why"], rows, "Nothing yet."
-    )
+    print_found(entries, json, ["when", "who", "what", "skill", "revision", "why"], rows, "Nothing yet.")

@@ -6,20 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Context, Option
 
-from skillgrove.cli.session import (
-    App,
-    Home,
-    Json,
-    Limit,
-    Model,
-    Save,
-    User,
-    open_grove,
-    print_json,
-    print_report,
-    print_table,
-    say,
-)
+from skillgrove.cli.session import App, Home, Json, Limit, Model, Save, User, open_grove, print_found, print_report, say
 
 if TYPE_CHECKING:
     from skillgrove import BuildReport, Grove
@@ -87,9 +74,7 @@ def _end(grove: "Grove", report: "BuildReport", save: Path | None, json: bool) -
 
 def _print_tasks(found: "list[QueuedTask]", json: bool) -> None:
     rows = [(task.id, task.name or "", task.status, task.priority, f"{task.goal[:60]} {task.detail}") for task in found]
-    print_json(found) if json else print_table(
-        ["id", "name", "status", "priority", "goal"], rows, "There are no tasks."
-    )
+    print_found(found, json, ["id", "name", "status", "priority", "goal"], rows, "There are no tasks.")
 
 
 @tasks.command("list")

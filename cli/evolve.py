@@ -16,9 +16,8 @@ from skillgrove.cli.session import (
     Save,
     User,
     open_grove,
-    print_json,
+    print_found,
     print_report,
-    print_table,
     read_text,
 )
 from skillgrove.domain.words import when
@@ -127,7 +126,7 @@ def list_(context: Context, limit: Limit = 50, home: Home = None, json: Json = F
     """List the latest runs."""
     found = open_grove(context, home).runs.list(limit=limit)
     rows = [(run.id, when(run.created_at), run.kind, run.outcome or "unfinished", run.subject[:100]) for run in found]
-    print_json(found) if json else print_table(["id", "when", "kind", "outcome", "of"], rows, "There has been no run.")
+    print_found(found, json, ["id", "when", "kind", "outcome", "of"], rows, "There has been no run.")
 
 
 @runs.command()

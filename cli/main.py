@@ -10,7 +10,7 @@ import typer
 
 from skillgrove.cli import approvals, build, demo, evolve, operations, skills, traces
 from skillgrove.domain.errors import SkillgroveError
-from skillgrove.domain.words import printable
+from skillgrove.domain.words import printable, single_spaced
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(demo.app, name="demo")
@@ -42,5 +42,5 @@ def main() -> None:
     try:
         app()
     except (SkillgroveError, OSError) as error:
-        print(f"skillgrove: {printable(' '.join(str(error).split()))}", file=sys.stderr)
+        print(f"skillgrove: {printable(single_spaced(error))}", file=sys.stderr)
         sys.exit(1)

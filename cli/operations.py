@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Context
 
-from skillgrove.cli.session import Home, Json, Limit, Model, open_grove, print_json, print_report, print_table, say
+from skillgrove.cli.session import (
+    Home,
+    Json,
+    Limit,
+    Model,
+    open_grove,
+    print_found,
+    print_json,
+    print_report,
+    print_table,
+    say,
+)
 from skillgrove.domain.errors import SettingsError
 from skillgrove.domain.words import when
 
@@ -108,7 +119,7 @@ def doctor(context: Context, model: Model = None, home: Home = None, json: Json 
     """Check the store, the sandbox and the model. Exits with 1 if a check fails."""
     checks = open_grove(context, home, model).doctor()
     rows = [(check.status, check.name, check.detail) for check in checks]
-    print_json(checks) if json else print_table(["", "check", "detail"], rows, "")
+    print_found(checks, json, ["", "check", "detail"], rows, "")
     raise typer.Exit(any(check.status == "failed" for check in checks))
 
 
@@ -123,7 +134,7 @@ def list_(
     """List the latest jobs."""
     found = open_grove(context, home).jobs.list(status, limit=limit)
     rows = [(job.id, when(job.created_at), job.status, job.attempts, job.subject_id, job.error or "") for job in found]
-    print_json(found) if json else print_table(["id", "made", "status", "tries", "subject", "cause"], rows, "No jobs.")
+    print_found(found, json, ["id", "made", "status", "tries", "subject", "cause"], rows, "No jobs.")
 
 
 @jobs.command()

@@ -10,7 +10,7 @@ import typer
 
 from skillgrove.domain.errors import InputError
 from skillgrove.domain.text import decode
-from skillgrove.domain.words import printable
+from skillgrove.domain.words import printable, single_spaced
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -73,11 +73,17 @@ def print_report(report: "Report", json: bool, save: Path | None = None) -> None
         report.save(save)
 
 
+def print_found(
+    found: object, json: bool, columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str
+) -> None:
+    print_json(found) if json else print_table(columns, rows, empty)
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
     """A long table, or one for a pipe, is plain tab-separated lines."""
     from rich.table import Column, Table
 
-    cells, out = [[printable(" ".join(str(cell).split())) for cell in row] for row in rows], console()
+    cells, out = [[printable(single_spaced(cell)) for cell in row] for row in rows], console()
     if not cells:
         say(empty)
     elif len(cells) > _MOST_FRAMED_ROWS or not out.is_terminal:

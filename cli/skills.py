@@ -16,6 +16,7 @@ from skillgrove.cli.session import (
     User,
     open_skills,
     print_diff,
+    print_found,
     print_json,
     print_report,
     print_table,
@@ -133,7 +134,7 @@ def history(
     from skillgrove.domain.views.dossier import HISTORY_COLUMNS, row_of
 
     revisions = open_skills(context, home, user, app).history(name)
-    print_json(revisions) if json else print_table(HISTORY_COLUMNS, map(row_of, revisions), "")
+    print_found(revisions, json, HISTORY_COLUMNS, map(row_of, revisions), "")
 
 
 @app.command()

@@ -16,8 +16,8 @@ from skillgrove.cli.session import (
     Model,
     User,
     open_grove,
+    print_found,
     print_json,
-    print_table,
     say,
 )
 from skillgrove.domain.words import when
@@ -64,9 +64,7 @@ def list_(
         )
         for t in traces
     ]
-    print_json(traces) if json else print_table(
-        ["id", "when", "scope", "score", "request"], rows, "No runs are recorded."
-    )
+    print_found(traces, json, ["id", "when", "scope", "score", "request"], rows, "No runs are recorded.")
 
 
 @app.command("import")

@@ -4,7 +4,7 @@ import json
 import re
 
 from skillgrove.domain.signals import Recovery
-from skillgrove.domain.words import clip, tokens, words
+from skillgrove.domain.words import clip, single_spaced, tokens, words
 
 
 def diagnosis(recovery: Recovery) -> str:
@@ -12,7 +12,7 @@ def diagnosis(recovery: Recovery) -> str:
 
     Small models copy any concrete example into later calls, whatever they were asked.
     """
-    error = clip(" ".join((recovery.failed.result or "").split()), 600)
+    error = clip(single_spaced(recovery.failed.result or ""), 600)
     calls = [{name: f"<{name}>" for name in step.args} for step in (recovery.failed, recovery.fixed)]
     for name in recovery.changed:
         value = _wrapped(recovery, name)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from skillgrove.domain.errors import ConflictError
+from skillgrove.domain.words import single_spaced
 
 DEFAULT_SECTION = "Rules"
 
@@ -44,7 +45,7 @@ class _Block(NamedTuple):
 
 def one_line(text: str) -> str:
     """A rule's text, without its list marker or line breaks."""
-    text = " ".join(text.split())
+    text = single_spaced(text)
     while marker := _MARKER.match(text):
         text = text[marker.end() :]
     return text

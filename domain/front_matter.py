@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from skillgrove.domain.errors import InputError
+from skillgrove.domain.words import single_spaced
 
 MAX_FRONT_MATTER_CHARS = 64_000
 _MAX_NESTING = 20
@@ -68,7 +69,7 @@ def _field(typed: str) -> Any:
 
 
 def _as_typed(typed: str) -> str:
-    text = " ".join(re.sub(r"(?m)(?:^#|[ \t]{2}# ).*$", "", typed).split())
+    text = single_spaced(re.sub(r"(?m)(?:^#|[ \t]{2}# ).*$", "", typed))
     text = re.sub(r"^[|>][+-]? ", "", text)
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from skillgrove.domain.skill import Skill
 from skillgrove.domain.steps import SKILL_TOOL
+from skillgrove.domain.words import single_spaced
 
 SHOWN_BYTES = 8_500  # about 2,500 tokens
 LISTING_BYTES = 1_100  # under 400 tokens
@@ -38,7 +39,7 @@ def listing(skills: Sequence[Skill]) -> str:
         return ""
     share = min(LISTING_BYTES // len(skills), _LINE_BYTES)
     lines = [
-        f"- {skill.name}: {_first_bytes(' '.join(skill.description.split()), share - len(skill.name.encode()) - 5)}"
+        f"- {skill.name}: {_first_bytes(single_spaced(skill.description), share - len(skill.name.encode()) - 5)}"
         for skill in skills
     ]
     return f"<skills>\nIf one of these fits, read it with {SKILL_TOOL}:\n{_inert(chr(10).join(lines))}\n</skills>"

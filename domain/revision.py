@@ -64,6 +64,13 @@ class Proposal(BaseModel):
     def of(cls, skill: Skill, **fields: object) -> "Proposal":
         return cls.model_validate({"name": skill.name, "description": skill.description, "text": skill.text, **fields})
 
+    @classmethod
+    def after(cls, parent: "Proposal | None", skill: Skill, **fields: object) -> "Proposal":
+        """An update of the parent, or with none a new skill."""
+        return cls.of(
+            skill, **{"action": "update" if parent else "create", "parent_id": parent and parent.id, **fields}
+        )
+
     @property
     def reasons(self) -> list[str]:
         return [f"{f.gate}{' (shadow)' if f.shadowed else ''}: {f.reason}" for f in self.findings]

@@ -30,7 +30,7 @@ class Kind(NamedTuple):
 def followed(run: Signals, skills: Sequence[Skill], min_score: float) -> bool:
     """Whether the run had a skill, kept to the tools that it names, and met nothing new."""
     doubted = run.outcome is not None and (run.outcome.score < min_score or bool(run.outcome.note))
-    erred = any(step.failed and not step.passing_fault for step in run.steps)
+    erred = any(step.is_mistake for step in run.steps)
     if not skills or doubted or erred or run.corrections or run.trace.error:
         return False
     return all(any(tool in skill.text for skill in skills) for tool in run.tools)

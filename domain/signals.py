@@ -84,7 +84,7 @@ class Signals:
         """One for each distinct error that the agent got past by doing something else."""
         found: dict[str, Recovery] = {}
         for position, step in enumerate(self.steps):
-            if step.failed and not step.passing_fault:
+            if step.is_mistake:
                 later = [s for s in self.steps[position : position + _LOOKAHEAD] if s.round > step.round]
                 if recovery := _recovery(step, later):
                     found.setdefault(recovery.key, recovery)
@@ -97,7 +97,7 @@ class Signals:
     @property
     def troubled(self) -> bool:
         """Whether anything went wrong, for a reason that a skill could bear on."""
-        errors = any(step.failed and not step.passing_fault for step in self.steps)
+        errors = any(step.is_mistake for step in self.steps)
         return errors or bool(self.corrections) or (self.outcome is not None and self.outcome.score < 1)
 
 

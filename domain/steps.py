@@ -43,7 +43,16 @@ class Step:
     @property
     def passing_fault(self) -> bool:
         """An outage or a gap in the environment, which says nothing of how to use the tool."""
-        return self.failed and bool(_PASSING.search(self.result or ""))
+        return self.failed and is_outage(self.result or "")
+
+    @property
+    def is_mistake(self) -> bool:
+        """It failed for a reason that a skill could bear on."""
+        return self.failed and not self.passing_fault
+
+
+def is_outage(error: str) -> bool:
+    return bool(_PASSING.search(error))
 
 
 def read_steps(messages: Sequence[BaseMessage]) -> list[Step]:

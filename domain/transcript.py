@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from skillgrove.domain.steps import SKILL_TOOL, Step, is_error
+from skillgrove.domain.steps import SKILL_TOOL, is_error, is_outage
 from skillgrove.domain.trace import Trace
 from skillgrove.domain.words import clip
 
@@ -36,5 +36,6 @@ def _lines(message: BaseMessage, skipped_calls: set[str | None]) -> list[str]:
         return [f"user: {text}"]
     if message.tool_call_id in skipped_calls:
         return []
-    step = Step("", {}, message.text, is_error(message), 0)
-    return ["result: (a passing outage)" if step.passing_fault else f"{'error' if step.failed else 'result'}: {text}"]
+    if not is_error(message):
+        return [f"result: {text}"]
+    return ["result: (a passing outage)" if is_outage(message.text) else f"error: {text}"]

@@ -63,19 +63,14 @@ def _stated(errors: str, steps: list[Step]) -> set[str]:
 
 def unknown_names(text: str, run: Signals, *, known: str = "") -> list[str]:
     """Names such as `list_files` in `text` that neither the run nor the library has: the reviewer made them up."""
-    named = dict.fromkeys(re.findall(r"\b[a-z]+(?:_[a-z0-9]+)+\b", re.sub("<[^<>]*>", "", text)))
-    seen = (
-        " ".join(
-            [
-                known,
-                *run.trace.tools.values(),
-                *(f"{m.text} {getattr(m, 'tool_calls', '')}" for m in run.trace.messages),
-            ]
-        )
-        if named
-        else ""
-    )
+    said = (f"{message.text} {getattr(message, 'tool_calls', '')}" for message in run.trace.messages)
+    seen = " ".join([known, *run.trace.tools.values(), *said]) if (named := identifiers(text)) else ""
     return [name for name in named if name not in seen]
+
+
+def identifiers(text: str) -> list[str]:
+    """Names such as `list_files`, but for those in a placeholder."""
+    return [*dict.fromkeys(re.findall(r"\b[a-z]+(?:_[a-z0-9]+)+\b", re.sub("<[^<>]*>", "", text)))]
 
 
 def literals(text: str) -> set[str]:

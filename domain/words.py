@@ -60,9 +60,13 @@ def clip(text: str, limit: int) -> str:
     return f"{text[: keep - keep // 4]} [{len(text) - keep:,} characters cut] {text[-(keep // 4) :]}"
 
 
+def single_spaced(text: object) -> str:
+    return " ".join(str(text).split())
+
+
 def folded(text: str) -> str:
     """The text without what people vary freely: case, spacing and the forms of a character."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+    return single_spaced(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
 
 
 def printable(text: object) -> str:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from skillgrove.domain.budget import Budget, Purse
 from skillgrove.domain.records import Spent, Usage
-from skillgrove.nodes.services import Answer, Services
+from skillgrove.nodes.consulting import Answer, consult
+from skillgrove.nodes.services import Services
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -52,7 +53,7 @@ class Journal:
         self.keep("seconds", self.purse.seconds)
 
     def ask(self, role: str, schema: type[Answer], turn: object, **values: object) -> Answer:
-        return self.services.consult(self._model(role), role, schema, self.run_id, turn, values, self.purse)
+        return consult(self.services, self._model(role), role, schema, self.run_id, turn, values, self.purse)
 
     def spent(self) -> Spent:
         by_role = self.services.store.spend.by_role(self.run_id)

@@ -1,25 +1,19 @@
 """What nodes are given: the settings, the store, the model and the user's own callables."""
 
-import math
 import os
 import threading
 import time
-import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, TypeVar
-
-from pydantic import BaseModel
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from skillgrove.adapters.skill_files import read_skill
-from skillgrove.domain.budget import Purse
-from skillgrove.domain.errors import SettingsError, StoreError, TokenCapError
+from skillgrove.domain.errors import SettingsError, StoreError
 from skillgrove.domain.forks import ForkAware
 from skillgrove.domain.gates import Approval, Gate, hold, name_of
-from skillgrove.domain.ids import derive_id
-from skillgrove.domain.records import Usage
+from skillgrove.domain.pause import Pause
 from skillgrove.domain.revision import Finding
 from skillgrove.domain.secrets import Redactor, secrets_in
 from skillgrove.domain.settings import Settings
@@ -32,9 +26,7 @@ if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
     from langchain_core.language_models import BaseChatModel
 
-_CHARS_A_TOKEN = 4
 
-Answer = TypeVar("Answer", bound=BaseModel)
 Node = Callable[[Any, "Services"], Any]
 
 
@@ -74,7 +66,7 @@ class Services(ForkAware):
         self._inherited = vars(self).get("_store")  # kept, since collecting it could close what the parent has open
         self._store: Store | None = None
         self.closed = threading.Event()
-        self._opening, self._failed = threading.Lock(), (0.0, "")
+        self._opening, self._pause = threading.Lock(), Pause()
 
     @contextmanager
     def at_rest(self) -> Iterator[None]:
@@ -86,16 +78,16 @@ class Services(ForkAware):
 
     @property
     def store(self) -> Store:
-        """After a failure to open it there is a pause of five times what that took, so that few requests wait."""
         if self._store is None:
             with self._opening:
-                if (began := time.monotonic()) < self._failed[0]:
-                    raise StoreError(self._failed[1])
+                if cause := self._pause.cause:
+                    raise StoreError(cause)
+                began = time.monotonic()
                 try:
                     self._store = self._store or self._open()
                 except StoreError as error:
-                    took = time.monotonic() - began
-                    self._failed = (began + 6 * took if took > 1 else 0, str(error))
+                    if (took := time.monotonic() - began) > 1:
+                        self._pause.after(str(error), took)
                     raise
         return self._store
 
@@ -161,58 +153,6 @@ class Services(ForkAware):
 
     def over_cap(self) -> bool:
         return self.store.spend.today() >= self.settings.daily_tokens
-
-    def ask(self, role: str, schema: type[Answer], trace_id: str, turn: int, **values: object) -> Answer:
-        """A role's answer about a trace, within the daily cap."""
-        return self.consult(self._model, role, schema, trace_id, turn, values, None)
-
-    def consult(
-        self,
-        model: "BaseChatModel",
-        role: str,
-        schema: type[Answer],
-        subject_id: str,
-        turn: object,
-        values: Mapping[str, object],
-        purse: Purse | None,
-    ) -> Answer:
-        """A role's answer. It is metered, and kept, so that a replay of the same turn pays nothing."""
-        from skillgrove.adapters.structured import Caller
-        from skillgrove.prompts.loader import prompt
-
-        messages = [m.model_copy(update={"content": self.redact.text(m.text)}) for m in prompt(role, **values)]
-        prompt_id, spend = derive_id(turn, [message.content for message in messages]), self.store.spend
-        if kept := spend.reply(subject_id, prompt_id):
-            return schema.model_validate_json(kept)
-        # A reply may be as long as its prompt, where it is a rewrite.
-        most = 2 * sum(len(message.text) for message in messages) // _CHARS_A_TOKEN
-
-        def clean(answer: BaseModel) -> Answer:
-            return schema.model_validate(self.redact.data(answer.model_dump()))
-
-        def meter(usage: Usage, answer: BaseModel | None) -> None:
-            reply = clean(answer).model_dump_json() if answer else None
-            if purse:
-                purse.add(usage.tokens)
-            spend.record(prompt_id + uuid.uuid4().hex[:8], role, subject_id, usage, reply, daily=purse is None)
-
-        timeout = min(self.settings.model_timeout, purse.seconds_left if purse else math.inf)
-        with purse.paying(most) if purse else nullcontext():
-            return clean(
-                Caller(model, timeout, self.settings.retry_seconds, partial(self._may_call, purse, most), meter).ask(
-                    messages, schema
-                )
-            )
-
-    def _may_call(self, purse: Purse | None, tokens: int) -> None:
-        with self.store.database.write():  # fails if the job has been cancelled
-            if purse:
-                purse.check(tokens)
-            elif self.over_cap():
-                cap = self.settings.daily_tokens
-                raise TokenCapError(
-                    f"Learning has spent today's {cap:,} tokens. It goes on tomorrow, or raise daily_tokens."
-                )
 
     def bind(self, node: Node) -> Callable[..., Any]:
         """A node or router as LangGraph calls it. LangGraph's own context is left to the caller's `user_id`."""

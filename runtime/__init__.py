@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from skillgrove.adapters.case_files import read_cases as read_cases
+    from skillgrove.adapters.cases.reader import read_cases as read_cases
     from skillgrove.adapters.models import chat_model as chat_model
     from skillgrove.adapters.traces.reader import read_traces as read_traces
     from skillgrove.domain.budget import Budget as Budget
@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from skillgrove.standalone import evolve_text as evolve_text
 
 _MODULES = {
-    "adapters.case_files": "read_cases",
+    "adapters.cases.reader": "read_cases",
     "adapters.models": "chat_model",
     "adapters.traces.reader": "read_traces",
     "domain.errors": "ConflictError HarnessError InputError ModelCallError NotFoundError SettingsError "

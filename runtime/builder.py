@@ -1,6 +1,6 @@
 """Run the build graph as a job: from its last checkpoint, to its end or to the end of one subtask."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
@@ -11,13 +11,13 @@ from skillgrove.domain.records import Job
 from skillgrove.nodes.services import Services
 
 if TYPE_CHECKING:
-    from skillgrove.workflows import Graph
+    from skillgrove.workflows import Workflows
 
 
 def run_build(
-    services: Services, graph: "Graph", job: Job, callbacks: Sequence[Any], tell: Callable[[str], None], *, once: bool
+    services: Services, graphs: "Workflows", job: Job, tell: Callable[[str], None], *, once: bool
 ) -> dict[str, Any]:
-    config: Any = {"configurable": {"thread_id": job.thread_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
+    graph, config = graphs.build, graphs.config(job.thread_id)
     folder = services.store.builds
     folder.mkdir(0o700, parents=True, exist_ok=True)
     # A worker that has lost its lease may still be in the private copy, until its next write fails.

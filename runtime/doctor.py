@@ -10,9 +10,11 @@ from pydantic import BaseModel
 
 from skillgrove.adapters.sandbox.backends import choose_sandbox
 from skillgrove.adapters.structured import usage_of
+from skillgrove.adapters.temporal import require_temporal
 from skillgrove.domain.errors import SettingsError
 from skillgrove.domain.records import Check
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, single_spaced
+from skillgrove.nodes.consulting import ask
 from skillgrove.nodes.services import Services
 
 Result = tuple[Literal["ok", "warning", "failed"], str]
@@ -30,7 +32,7 @@ def _run(check: Callable[[Services], Result], services: Services) -> Check:
     try:
         status, detail = check(services)
     except Exception as error:
-        status, detail = "failed", clip(services.redact.text(" ".join(str(error).split())), 400)
+        status, detail = "failed", clip(services.redact.text(single_spaced(error)), 400)
     return Check(name=check.__name__.replace("_", " "), status=status, detail=detail)
 
 
@@ -65,6 +67,7 @@ def embeddings(services: Services) -> Result:
 
 
 def temporal(services: Services) -> Result:
+    require_temporal()
     from skillgrove.adapters.temporal.client import count_workers
 
     if count := asyncio.run(count_workers(str(services.settings.temporal), services.store.revisions.library_id())):
@@ -90,7 +93,7 @@ class Echo(BaseModel, extra="forbid"):
 
 
 def structured_output(services: Services) -> Result:
-    word = services.ask("doctor", Echo, "doctor", 0, word="acorn").word
+    word = ask(services, "doctor", Echo, "doctor", 0, word="acorn").word
     services.store.spend.drop_replies("doctor")
     return (
         ("ok", "a typed answer came back")

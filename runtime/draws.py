@@ -9,7 +9,7 @@ from skillgrove.adapters.run_context import RunContext
 from skillgrove.domain.stamp import Stamp
 from skillgrove.domain.trial import Arm
 from skillgrove.snapshot import Snapshot
-from skillgrove.store.revisions import StoredSkill
+from skillgrove.store.stored import StoredSkill
 
 
 class Draws:

@@ -24,7 +24,7 @@ from skillgrove.nodes.services import Services
 from skillgrove.runs import Progress, evolve_report, teller
 
 if TYPE_CHECKING:
-    from skillgrove.workflows import Graph
+    from skillgrove.workflows import Workflows
 
 _UNNAMED = "skill"
 _MATCH_SAMPLE = _UNASKED_TRACES = 200
@@ -32,19 +32,12 @@ _LEAST_TOKENS, _UNASKED_TOKENS = 2_000, 100_000
 
 
 def evolve(
-    services: Services,
-    graph: "Graph",
-    name: str,
-    scope: Scope,
-    given: Mapping[str, Any],
-    progress: Progress,
-    callbacks: Sequence[Any],
+    services: Services, graphs: "Workflows", name: str, scope: Scope, given: Mapping[str, Any], progress: Progress
 ) -> EvolveReport:
     study, tell = Study(name, Assignment.read(services, scope, given)), teller(progress)
     with _claimed(services, study.fingerprint) as run_id:
         study.open(run_id, run_id)
-        config: Any = {"configurable": {"thread_id": run_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
-        config["max_concurrency"] = study.options.concurrency
+        graph, config = graphs.evolve, graphs.config(run_id) | {"max_concurrency": study.options.concurrency}
 
         def run() -> None:
             if resumed := graph.get_state(config).created_at:
@@ -61,13 +54,10 @@ def evolve(
         report = evolve_report(services, run_id)
         if report.status == "active" and (note := _unmatched(study)):
             report.notes.append(note)
-        with services.store.database.write():
-            services.store.runs.report(run_id, report.model_dump(mode="json"), report.verdict)
-            services.store.runs.end(run_id)
-    return report
+        return _ended(services, report)
 
 
-def evolve_unasked(services: Services, graph: "Graph", job: Job, callbacks: Sequence[Any]) -> dict[str, Any]:
+def evolve_unasked(services: Services, graphs: "Workflows", job: Job) -> dict[str, Any]:
     """For the curator: from the runs that the revision had by then, within what is left of today's tokens."""
     store, revision = services.store, services.store.revisions.find(job.subject_id)
     if not revision or revision.status != "active":
@@ -77,7 +67,7 @@ def evolve_unasked(services: Services, graph: "Graph", job: Job, callbacks: Sequ
         return {}
     left = max(services.settings.daily_tokens - store.spend.today(), _LEAST_TOKENS)
     given = {"traces": traces, "budget": Budget(tokens=min(left, _UNASKED_TOKENS)), "unasked": True}
-    return {"verdict": evolve(services, graph, revision.name, revision.scope, given, False, callbacks).verdict}
+    return {"verdict": evolve(services, graphs, revision.name, revision.scope, given, False).verdict}
 
 
 def _unmatched(study: Study) -> str | None:
@@ -129,9 +119,13 @@ def compare(
         report = EvolveReport.model_validate(
             {"run_id": run_id, "name": name, "before": before, "after": after, **found, **costs}
         )
-        with services.store.database.write():
-            services.store.runs.report(run_id, report.model_dump(mode="json"), report.verdict)
-            services.store.runs.end(run_id)
+        return _ended(services, report)
+
+
+def _ended(services: Services, report: EvolveReport) -> EvolveReport:
+    with services.store.database.write():
+        services.store.runs.report(report.run_id, report.model_dump(mode="json"), report.verdict)
+        services.store.runs.end(report.run_id)
     return report
 
 

@@ -1,19 +1,17 @@
 """`Grove`: one library, and the loops that tend it."""
 
 import atexit
-import contextvars
-import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from skillgrove.adapters.temporal import require_temporal
 from skillgrove.domain.errors import InputError, NotFoundError, SettingsError, StoreError
 from skillgrove.domain.gates import Approval, Gate
 from skillgrove.domain.names import skill_name
-from skillgrove.domain.records import Check, Job, LearnReport, Metrics
+from skillgrove.domain.records import Check, LearnReport, Metrics
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.settings import Settings
 from skillgrove.domain.signals import Policy
@@ -21,15 +19,17 @@ from skillgrove.domain.skill import Skill
 from skillgrove.domain.stamp import Stamp
 from skillgrove.domain.trace import Outcome, read_messages
 from skillgrove.domain.warnings import warn_once
+from skillgrove.jobs import Jobs
 from skillgrove.metrics import read_metrics
 from skillgrove.nodes.publish.sources import read_sources
 from skillgrove.nodes.services import Services
 from skillgrove.recorder import Recorder
+from skillgrove.runner import Runner
 from skillgrove.runs import Progress, Runs
 from skillgrove.skills import Skills, StrPath, someone
-from skillgrove.store.revisions import StoredSkill
+from skillgrove.store.stored import StoredSkill
 from skillgrove.tasks import Tasks
-from skillgrove.traces import Jobs, Traces
+from skillgrove.traces import Traces
 from skillgrove.upkeep import Upkeep
 from skillgrove.worker import Worker
 
@@ -105,22 +105,18 @@ class Grove:
         workers: int | None = None,
     ) -> None:
         given = {name: value for name, value in locals().items() if name in Settings.model_fields}
-        given_model = None if isinstance(model, str) else given.pop("model")
-        if given_model is not None and not hasattr(given_model, "with_structured_output"):
-            raise SettingsError(f"The model is a {type(model).__name__}. Pass a chat model, or a name such as 'local'.")
-        given_embeddings = None if isinstance(embeddings, str) else given.pop("embeddings")
-        if given_embeddings is not None and not hasattr(given_embeddings, "embed_query"):
-            raise SettingsError(f"`embeddings` is a {type(embeddings).__name__}. Pass LangChain Embeddings, or a name.")
+        given_model = _object(given, "model", "with_structured_output", "a chat model, or a name such as 'local'")
+        given_embeddings = _object(given, "embeddings", "embed_query", "LangChain Embeddings, or a name")
         given_approval = given.pop("approval") if callable(approval) else None
         self.settings = Settings.load(**given)
         self._services = Services(self.settings, given_model, policy, given_approval, gates, scanner, given_embeddings)
-        self._callbacks = callbacks
-        self._worker = Worker(self._services, self._run_job)
+        self._runner = Runner(self._services, callbacks)
+        self._worker = Worker(self._services, self._runner.run)
         self._recorder = Recorder(self._services, self._worker.wake)
         self._upkeep = Upkeep(self._services, self._recorder.flush)
-        self.skills = Skills(self._services, self._upkeep, self._resume_decided, self._recorder.flush)
+        self.skills = Skills(self._services, self._upkeep, self._runner.resume_decided, self._recorder.flush)
         self.traces, self.jobs = (Traces(self._services, self._recorder.flush), Jobs(self._services, self._worker.wake))
-        self.runs, self.tasks = Runs(self._services), Tasks(self._services, self._run_build)
+        self.runs, self.tasks = Runs(self._services), Tasks(self._services, self._runner.build)
         self._services.serving, self._services.wake = partial(self.middleware, learn=False), self._worker.wake
 
         try:
@@ -174,11 +170,9 @@ class Grove:
 
         return skill_run_tool(self._services)
 
-    @cached_property
+    @property
     def graphs(self) -> "Workflows":
-        from skillgrove.workflows import Workflows
-
-        return Workflows(self._services)
+        return self._runner.graphs
 
     def served(self, messages: object) -> list[StoredSkill]:
         """The skills that a thread was shown in full, or loaded. Takes its messages, or an agent's result."""
@@ -233,7 +227,7 @@ class Grove:
         self._recorder.flush()
         given = {"traces": traces, "cases": cases, "agent": agent, "run": run, "score": score, "budget": budget}
         scope, given = Scope(user_id=user_id, app=app), {**given, "seed": seed, **options}
-        return evolve(self._services, self.graphs.evolve, name, scope, given, progress, self._callbacks)
+        return evolve(self._services, self.graphs, name, scope, given, progress)
 
     def compare(
         self,
@@ -292,7 +286,7 @@ class Grove:
         from skillgrove.learner import curate_now
 
         self._recorder.flush()
-        return curate_now(self._services, self.graphs.curate, read_only, self._callbacks)
+        return curate_now(self._services, self.graphs, read_only)
 
     def feedback(self, thread_id: object, *, score: float, note: str = "") -> None:
         """Report how a thread's latest run went, at any later time. A trace's id names an earlier run."""
@@ -320,7 +314,7 @@ class Grove:
         self._upkeep.start()
         self._worker.wake(threads)
         if self.settings.temporal:
-            import_module("skillgrove.adapters.temporal")  # which says so if the extra is missing
+            require_temporal()
             from skillgrove.fleet import Fleet
 
             Fleet(self._services, self._worker.run, self.tasks.release).work(threads, drain=drain)
@@ -383,7 +377,7 @@ class Grove:
         self._recorder.flush(unfinished_too=True)
         with suppress(StoreError):
             self._services.note_uses()
-        self.__dict__.pop("graphs", None)
+        self._runner.close()
         self._services.close()
 
     def __enter__(self) -> Self:
@@ -392,22 +386,10 @@ class Grove:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run_job(self, job: Job) -> dict[str, Any]:
-        from skillgrove.evolver import evolve_unasked
-        from skillgrove.learner import run_job
 
-        if job.kind == "build":
-            return self._run_build(job, tell=logging.getLogger("skillgrove.build").info, once=False)
-        if job.kind == "evolve":
-            return evolve_unasked(self._services, self.graphs.evolve, job, self._callbacks)
-        given = {"trace_id": job.subject_id, "thrifty": not job.asked} if job.kind == "learn" else {}
-        return run_job(getattr(self.graphs, job.kind), job, given, self._callbacks)
-
-    def _run_build(self, job: Job, *, tell: Callable[[str], None], once: bool) -> dict[str, Any]:
-        from skillgrove.builder import run_build
-
-        return run_build(self._services, self.graphs.build, job, self._callbacks, tell, once=once)
-
-    def _resume_decided(self, revision_id: str) -> None:
-        if self._services.store.traces.threads_of([revision_id]):
-            contextvars.Context().run(self.graphs.resume_decided, revision_id)
+def _object(given: dict[str, Any], name: str, method: str, wanted: str) -> Any:
+    """Takes an argument out of the settings if it is an object, and not a name."""
+    found = None if isinstance(given[name], str) else given.pop(name)
+    if found is not None and not hasattr(found, method):
+        raise SettingsError(f"`{name}` is a {type(found).__name__}. Pass {wanted}.")
+    return found

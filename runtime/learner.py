@@ -4,6 +4,7 @@ import contextvars
 import time
 import uuid
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from skillgrove.adapters.run_context import run_context
@@ -15,19 +16,20 @@ from skillgrove.domain.signals import Signals
 from skillgrove.domain.trace import Outcome, Trace, read_messages
 from skillgrove.nodes.learn.record import save_new_part
 from skillgrove.nodes.learn.thrift import wants_review
-from skillgrove.nodes.publish.decisions import reconsider
+from skillgrove.nodes.publish.outcomes import reconsider
 from skillgrove.nodes.publish.trials import tend
 from skillgrove.nodes.services import Services
 from skillgrove.recorder import enqueue
 from skillgrove.worker import Worker
 
 if TYPE_CHECKING:
-    from skillgrove.workflows import Graph
+    from skillgrove.workflows import Workflows
 
 
-def run_job(graph: "Graph", job: Job, given: dict[str, Any], callbacks: Sequence[Any]) -> dict[str, Any]:
+def run_job(graphs: "Workflows", job: Job) -> dict[str, Any]:
     """Start the job's graph, or go on from its last checkpoint. A wait for a person ends the job."""
-    config: Any = {"configurable": {"thread_id": job.thread_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
+    graph, config = getattr(graphs, job.kind), graphs.config(job.thread_id)
+    given = {"trace_id": job.subject_id, "thrifty": not job.asked} if job.kind == "learn" else {}
     begun = graph.get_state(config)
     # `next` is no guide: it is empty between a node's last write and the checkpoint that follows.
     if not begun.interrupts:
@@ -86,17 +88,14 @@ def _as_another_worker_left_it(services: Services, job_id: str, trace: Trace) ->
     return {"status": status, "revision_id": revision and revision.id, "reasons": ["this run was reviewed already"]}
 
 
-def curate_now(services: Services, graph: "Graph", read_only: Sequence[str], callbacks: Sequence[Any]) -> CurateReport:
+def curate_now(services: Services, graphs: "Workflows", read_only: Sequence[str]) -> CurateReport:
     """A round that is cut short loses nothing: the next finds the same work."""
     thread_id = f"curate-{uuid.uuid4().hex}"
-    config: Any = {"configurable": {"thread_id": thread_id}, "callbacks": list(callbacks), "tags": ["skillgrove"]}
+    run: Any = partial(graphs.curate.invoke, {"read_only": read_only}, graphs.config(thread_id), durability="exit")
     try:
-        return CurateReport(
-            **contextvars.Context().run(graph.invoke, {"read_only": read_only}, config, durability="exit")
-        )
+        return CurateReport(**contextvars.Context().run(run))
     finally:
-        services.store.drop_thread(thread_id)
-        services.store.traces.drop_thread(thread_id)
+        services.store.threads.drop(thread_id)
 
 
 def feed_back(services: Services, run_id: str, outcome: Outcome) -> None:

@@ -24,7 +24,7 @@ from skillgrove.domain.warnings import warn_once
 from skillgrove.draws import Draws
 from skillgrove.nodes.services import Services
 from skillgrove.snapshot import Pinned, Snapshot
-from skillgrove.store.revisions import StoredSkill
+from skillgrove.store.stored import StoredSkill
 
 _REPEATED_BYTES = 3_000
 _WITHDRAWN = "This skill has been withdrawn."

@@ -21,7 +21,8 @@ from skillgrove.domain.words import clip
 from skillgrove.draws import Draws, current
 from skillgrove.nodes.services import Services
 from skillgrove.serving import Server
-from skillgrove.store.revisions import PINNED, StoredSkill
+from skillgrove.store.revisions import PINNED
+from skillgrove.store.stored import StoredSkill
 
 _MOST_CHARS = 200_000
 _NO_SKILL = "There is no such skill. Carry on without one."

@@ -24,7 +24,8 @@ from skillgrove.nodes.publish.trials import admit_on_trial, tend
 from skillgrove.nodes.services import Services
 from skillgrove.stats import read_stats
 from skillgrove.store.folder import write_skill
-from skillgrove.store.revisions import StoredSkill, skill_id
+from skillgrove.store.revisions import skill_id
+from skillgrove.store.stored import StoredSkill
 from skillgrove.upkeep import Upkeep
 
 _SMALL_LIBRARY = 200

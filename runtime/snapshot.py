@@ -8,8 +8,8 @@ from skillgrove.domain import notes
 from skillgrove.domain.recipes.recipe import Recipe
 from skillgrove.domain.recipes.wording import with_offer
 from skillgrove.domain.scope import Scope
-from skillgrove.store.revisions import StoredSkill
 from skillgrove.store.store import Store
+from skillgrove.store.stored import StoredSkill
 
 TINY_LIBRARY = 8
 _CACHED = 2_048

@@ -1,15 +1,16 @@
-"""`grove.traces` and `grove.jobs`: the runs that were recorded, and the work that they led to."""
+"""`grove.traces`: the runs that were recorded."""
 
 import builtins
 from collections.abc import Callable
 from datetime import date, datetime, time
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 
+from langchain_core.utils.iter import batch_iterate
+
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.names import skill_name
-from skillgrove.domain.records import Imported, Job, JobStatus
+from skillgrove.domain.records import Imported
 from skillgrove.domain.scope import SHARED, Scope
 from skillgrove.domain.trace import Trace
 from skillgrove.nodes.services import Services
@@ -55,7 +56,7 @@ class Traces:
             result.problems += [problem][: _MOST_PROBLEMS - len(result.problems)]
 
         redacted = (trace.redacted(self._services.redact) for trace in stream_traces(Path(path).expanduser(), report))
-        while batch := [*islice(redacted, _BATCH)]:
+        for batch in batch_iterate(_BATCH, redacted):
             with store.database.write():
                 for trace in batch:
                     if scope != SHARED:
@@ -74,22 +75,3 @@ def _seconds(when: date | None, hour: time) -> float | None:
     if when is None:
         return None
     return (when if isinstance(when, datetime) else datetime.combine(when, hour)).timestamp()
-
-
-class Jobs:
-    def __init__(self, services: Services, wake: Callable[[], None]) -> None:
-        self._services, self._wake = services, wake
-
-    def list(self, status: JobStatus | None = None, *, limit: int | None = 100) -> builtins.list[Job]:
-        """The latest first. A failed one has its cause in `error`."""
-        return self._services.store.jobs.list(status, limit)
-
-    def retry(self, id: str) -> Job:
-        """Queue a failed or cancelled job again. It goes on from its last checkpoint."""
-        job = self._services.store.jobs.retry(id)
-        self._wake()
-        return job
-
-    def cancel(self, id: str) -> Job:
-        """Stop a job. If it is running, it starts no further model call and writes nothing more."""
-        return self._services.store.jobs.cancel(id)

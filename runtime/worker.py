@@ -115,7 +115,7 @@ class Worker(ForkAware):
         except BaseException as error:
             forgettable = job.kind == "learn" and isinstance(error, LeaseLostError)
             if forgettable and not self._services.store.traces.find(job.subject_id):
-                self._services.store.drop_thread(job.thread_id)  # forgotten meanwhile, and checkpointed since
+                self._services.store.threads.drop(job.thread_id)  # forgotten meanwhile, and checkpointed since
             exiting = self._stopped or not threading.main_thread().is_alive()
             if exiting or isinstance(error, LeaseLostError | TokenCapError) or not isinstance(error, Exception):
                 jobs.release(job)
@@ -135,7 +135,7 @@ class Worker(ForkAware):
     def _fenced(self, job: Job) -> dict[str, Any]:
         fence.set(partial(self._services.store.jobs.check_lease, job))
         if job.kind == "curate":
-            self._services.store.traces.note_thread(job.thread_id, job.id)
+            self._services.store.threads.note(job.thread_id, job.id)
         return self._run_job(job)
 
     def _finish(self, job: Job) -> None:
@@ -145,8 +145,7 @@ class Worker(ForkAware):
             if ended := store.jobs.end(job, "done") and job.kind in ("learn", "curate"):
                 store.spend.drop_replies(job.subject_id)
         if ended:
-            store.drop_thread(job.thread_id)
-            store.traces.drop_thread(job.thread_id)
+            store.threads.drop(job.thread_id)
 
     @contextmanager
     def _heartbeat(self, job: Job) -> Iterator[None]:

@@ -37,8 +37,8 @@ _OWN_KEYS = {"learn": "trace_id", "evolve": "champion", "build": "subtasks"}  # 
 class Workflows:
     """`grove.graphs`: ready to invoke, stream, interrupt and inspect, given only a `thread_id`."""
 
-    def __init__(self, services: Services) -> None:
-        self._services = services
+    def __init__(self, services: Services, callbacks: Sequence[Any]) -> None:
+        self._services, self._callbacks = services, callbacks
         self._compiled: dict[tuple[str, int], Graph] = {}
 
     @property
@@ -72,11 +72,15 @@ class Workflows:
             raise InputError(f"There is no graph {name!r}. The graphs are: {', '.join(_BUILDERS)}.")
         return self._compile(name, None)
 
+    def config(self, thread_id: str) -> Any:
+        """For a run that the library starts itself."""
+        return {"configurable": {"thread_id": thread_id}, "callbacks": list(self._callbacks), "tags": ["skillgrove"]}
+
     def resume_decided(self, revision_id: str) -> None:
         """Let the runs that paused for this revision go on. They read the decision from the store."""
         store = self._services.store
-        for thread_id in store.traces.threads_of([revision_id]):
-            config: Any = {"configurable": {"thread_id": thread_id}}
+        for thread_id in store.threads.holding([revision_id]):
+            config = self.config(thread_id)
             if saved := store.checkpoints.get_tuple(config):
                 values = saved.checkpoint["channel_values"]
                 graph = self._checkpointed(next((name for name, key in _OWN_KEYS.items() if key in values), "publish"))

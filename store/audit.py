@@ -19,12 +19,12 @@ _LAST = select(audit.c.seq, audit.c.chain).order_by(audit.c.seq.desc()).limit(1)
 
 class Audit:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._db = database
 
     def append(
         self, action: str, *, actor: str, skill_id: str = "", revision_id: str = "", gate: str = "", **detail: str
     ) -> None:
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             seq, chain = sql.execute(_LAST).first() or (0, "")
             text = json.dumps(detail)
             values = (seq + 1, time.time(), action, gate, skill_id, revision_id, actor, _digest(text))
@@ -38,20 +38,18 @@ class Audit:
             query = query.where(audit.c.skill_id == skill_id)
         elif scope.key:
             query = query.where(audit.c.skill_id.in_(select(skills.c.id).where(skills.c.scope == scope.key)))
-        with self._database.read() as sql:
-            rows = sql.execute(query).all()
+        rows = self._db.rows(query)
         return [AuditEntry(**row._mapping, **json.loads(row.detail or "{}")) for row in reversed(rows)]
 
     def counts(self) -> Counter[tuple[str, str]]:
         """Rows by action and gate."""
         query = select(audit.c.action, audit.c.gate, func.count()).group_by(audit.c.action, audit.c.gate)
-        with self._database.read() as sql:
-            return Counter({(action, gate): count for action, gate, count in sql.execute(query)})
+        return Counter({(action, gate): count for action, gate, count in self._db.rows(query)})
 
     def first_broken(self) -> int | None:
         """The first row that was altered, or that follows a removed one."""
         chain = ""
-        with self._database.read() as sql:
+        with self._db.read() as sql:
             for row in sql.execute(select(audit).order_by(audit.c.seq)):
                 chain = _digest(chain, *(row._mapping[name] for name in _CHAINED))
                 if chain != row.chain or (row.detail is not None and _digest(row.detail) != row.detail_digest):
@@ -59,8 +57,7 @@ class Audit:
         return None
 
     def erase_details(self, revision_ids: Collection[str]) -> None:
-        with self._database.write() as sql:
-            sql.execute(audit.update().where(audit.c.revision_id.in_(revision_ids)).values(detail=None))
+        self._db.execute(audit.update().where(audit.c.revision_id.in_(revision_ids)).values(detail=None))
 
 
 def _digest(*parts: object) -> str:

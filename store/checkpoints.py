@@ -16,14 +16,14 @@ class Checkpoints(BaseCheckpointSaver[str]):
 
     def __init__(self, database: Database) -> None:
         super().__init__()
-        self._database = database
+        self._db = database
 
     def _call(self, method: str, *args: Any, **kwargs: Any) -> Any:
-        return self._database.with_saver(lambda saver: getattr(saver, method)(*args, **kwargs))
+        return self._db.with_saver(lambda saver: getattr(saver, method)(*args, **kwargs))
 
     def _write(self, method: str, *args: Any, **kwargs: Any) -> Any:
         if check := fence.get():
-            with self._database.read() as sql:
+            with self._db.read() as sql:
                 check(sql)
         return self._call(method, *args, **kwargs)
 
@@ -32,7 +32,7 @@ class Checkpoints(BaseCheckpointSaver[str]):
         return found
 
     def list(self, config: RunnableConfig | None, **filters: Any) -> Iterator[CheckpointTuple]:
-        return iter(self._database.with_saver(lambda saver: [*saver.list(config and _as_text(config), **filters)]))
+        return iter(self._db.with_saver(lambda saver: [*saver.list(config and _as_text(config), **filters)]))
 
     def put(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> RunnableConfig:
         saved: RunnableConfig = self._write("put", _as_text(config), *args, **kwargs)
@@ -49,7 +49,7 @@ class Checkpoints(BaseCheckpointSaver[str]):
 
     def thread_ids(self) -> builtins.list[str]:
         query = "SELECT DISTINCT thread_id FROM checkpoints"
-        rows = self._database.with_saver(lambda saver: saver.conn.execute(query).fetchall())
+        rows = self._db.with_saver(lambda saver: saver.conn.execute(query).fetchall())
         return [row["thread_id"] if isinstance(row, dict) else row[0] for row in rows]
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:

@@ -2,14 +2,14 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import ClauseElement, Connection, Dialect, Engine, Table, exc, inspect, text
+from sqlalchemy import ClauseElement, Connection, Dialect, Engine, Executable, Select, Table, exc, inspect, text
 from sqlalchemy.dialects import postgresql
 
 from skillgrove.domain.errors import StoreError
@@ -153,6 +153,22 @@ class Database(ABC):
                 connection.commit()
             finally:
                 self._open.connection = None
+
+    def rows(self, query: Executable, values: Mapping[str, Any] | None = None) -> Sequence[Any]:
+        with self.read() as connection:
+            return connection.execute(query, values).all()
+
+    def scalars(self, query: Select[Result]) -> list[Result]:
+        return [row[0] for row in self.rows(query)]
+
+    def scalar(self, query: Select[Result]) -> Result | None:
+        with self.read() as connection:
+            return connection.scalar(query)
+
+    def execute(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
+        """One write. Returns how many rows it changed."""
+        with self.write() as connection:
+            return connection.execute(statement, values).rowcount
 
     def with_saver(self, use: Callable[[Any], Result]) -> Result:
         """Call LangGraph's checkpointer for this database. All that it does can be repeated."""

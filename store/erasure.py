@@ -1,9 +1,12 @@
 """Remove data for good: on request, or when its time is up."""
 
+import shutil
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
+from langchain_core.utils.iter import batch_iterate
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from skillgrove.domain.edits import Edit
@@ -11,11 +14,8 @@ from skillgrove.domain.errors import ConflictError
 from skillgrove.domain.revision import Revision
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import Skill
-from skillgrove.store.audit import Audit
-from skillgrove.store.database import Database
 from skillgrove.store.jobs import Jobs
-from skillgrove.store.lifecycle import Lifecycle
-from skillgrove.store.revisions import Head, Revisions
+from skillgrove.store.revisions import Head
 from skillgrove.store.tables import (
     attempts,
     blobs,
@@ -38,73 +38,64 @@ from skillgrove.store.tables import (
 _BATCH = 500
 
 
+if TYPE_CHECKING:
+    from skillgrove.store.store import Store
+
+
 class Erasure:
-    """`drop_thread` deletes a checkpoint thread, `drop_folder` a shared skill's folder, and `drop_build` a build's.
+    """Checkpoints and files go before the transaction commits, so that a crash leaves the work to be done again."""
 
-    They are called before the transaction commits, so that a crash leaves the work to be done again.
-    """
-
-    def __init__(
-        self,
-        database: Database,
-        read: Revisions,
-        lifecycle: Lifecycle,
-        audit: Audit,
-        drop_thread: Callable[[str], None],
-        drop_folder: Callable[[str], None],
-        drop_build: Callable[[str], None],
-    ) -> None:
-        self._database, self._read, self._lifecycle, self._audit = database, read, lifecycle, audit
-        self._drop_thread, self._drop_folder, self._drop_build = drop_thread, drop_folder, drop_build
+    def __init__(self, store: "Store") -> None:
+        self._store, self._db, self._read = store, store.database, store.revisions
 
     def retention(self, days: float | None = None) -> float | None:
         """For how many days the library keeps traces, if that was ever set. Given `days`, sets it."""
-        with self._database.read() as sql:
-            stored: float | None = sql.scalar(select(library.c.retention_days))
+        stored: float | None = self._db.scalar(select(library.c.retention_days))
         if days not in (None, stored):
-            with self._database.write() as sql:
-                sql.execute(library.update().values(retention_days=days))
+            self._db.execute(library.update().values(retention_days=days))
         return days or stored
 
     def expire(self, default_days: float) -> None:
-        """Delete old traces and rollouts. What they taught stays."""
+        """Delete old traces, rollouts and builds' repositories. What they taught stays."""
         before = time.time() - (self.retention() or default_days) * 86_400
         stale = results.c.run_id.in_(select(runs.c.id).where(runs.c.ended_at < before))
-        with self._database.read() as sql:
-            any_stale = sql.scalar(select(results.c.run_id).where(stale).limit(1))
-        if any_stale:
-            with self._database.write() as sql:
-                sql.execute(results.delete().where(stale))
+        if self._db.scalar(select(results.c.run_id).where(stale).limit(1)):
+            self._db.execute(results.delete().where(stale))
         self._drop_leftovers(before)
+        self._drop_repositories(before)
         old = select(traces.c.id).where(traces.c.created_at < before).limit(_BATCH)
-        while True:
-            with self._database.read() as sql:
-                if not (ids := sql.scalars(old).all()):
-                    return
-            with self._database.write() as sql:
+        while ids := self._db.scalars(old):
+            with self._db.write() as sql:
                 self._delete_traces(sql, ids)
 
     def _drop_leftovers(self, before: float) -> None:
         """The checkpoints of jobs whose process died just as they ended, and old rounds of the curator."""
         ended = select(jobs.c.id).where(jobs.c.id == func.substr(threads.c.id, len("job-") + 1), Jobs.SPENT)
         rounds = (jobs.c.status == "done") & (jobs.c.kind == "curate") & (jobs.c.created_at < before)
-        with self._database.read() as sql:
+        with self._db.read() as sql:
             left = set(sql.scalars(select(threads.c.id).where(threads.c.id.startswith("job-"), ended.exists())))
             any_rounds = sql.scalar(select(jobs.c.id).where(rounds).limit(1))
         if left or any_rounds:
-            with self._database.write() as sql:
+            with self._db.write() as sql:
                 for thread_id in left:
-                    self._drop_thread(thread_id)
-                    sql.execute(threads.delete().where(threads.c.id == thread_id))
+                    self._store.threads.drop(thread_id)
                 sql.execute(jobs.delete().where(rounds))
+
+    def _drop_repositories(self, before: float) -> None:
+        """Each is a whole copy of a workspace. A patch that was never delivered stays."""
+        begun = (repository.parent.name for repository in self._store.builds.glob("*/git"))
+        for batch in batch_iterate(_BATCH, begun):
+            for run_id in self._db.scalars(select(runs.c.id).where(runs.c.id.in_(batch), runs.c.ended_at < before)):
+                folder = self._store.builds / run_id
+                shutil.rmtree(folder / "git" if (folder / "result.patch").exists() else folder, ignore_errors=True)
 
     def forget(self, *, trace_id: str | None, user_id: str | None, app: str | None, actor: str) -> int:
         """Delete a trace or a user's data, and all that rests only on it. Returns how many traces went."""
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             scopes = [] if user_id is None else list(self._scopes_of(sql, user_id, app))
             ids = set(sql.scalars(select(traces.c.id).where((traces.c.id == trace_id) | traces.c.scope.in_(scopes))))
             theirs = (evidence.c.trace_id == trace_id) | evidence.c.scope.in_(scopes)
-            for batch in _batches(list(ids | set(sql.scalars(select(evidence.c.trace_id).where(theirs))))):
+            for batch in batch_iterate(_BATCH, ids | set(sql.scalars(select(evidence.c.trace_id).where(theirs)))):
                 self._delete_traces(sql, batch)
             self._delete_runs(sql, runs.c.scope.in_(scopes))
             sql.execute(jobs.delete().where(jobs.c.id.in_(select(tasks.c.id).where(tasks.c.scope.in_(scopes)))))
@@ -117,7 +108,7 @@ class Erasure:
             sql.execute(blobs.delete().where(blobs.c.digest.not_in(select(files.c.digest))))
             sql.execute(skills.delete().where(skills.c.id.not_in(select(revisions.c.skill_id))))
             sql.execute(library.update().values(epoch=library.c.epoch + 1))
-            self._audit.append("forget", actor=actor, reason=f"{len(ids)} traces, and what rested on them")
+            self._store.audit.append("forget", actor=actor, reason=f"{len(ids)} traces, and what rested on them")
             return len(ids)
 
     @staticmethod
@@ -135,15 +126,14 @@ class Erasure:
         sql.execute(traces.delete().where(traces.c.id.in_(ids)))
 
     def _delete_threads(self, sql: Connection, subject_ids: Collection[str]) -> None:
-        for thread_id in set(sql.scalars(select(threads.c.id).where(threads.c.subject_id.in_(subject_ids)))):
-            self._drop_thread(thread_id)
-            sql.execute(threads.delete().where(threads.c.id == thread_id))
+        for thread_id in self._store.threads.holding(subject_ids):
+            self._store.threads.drop(thread_id)
             self._delete_runs(sql, (runs.c.thread_id == thread_id) & (runs.c.kind != "build"))
 
     def _delete_runs(self, sql: Connection, which: ColumnElement[bool]) -> None:
         for run_id, thread_id in sql.execute(select(runs.c.id, runs.c.thread_id).where(which)).all():
-            self._drop_thread(thread_id)
-            self._drop_build(run_id)
+            self._store.threads.drop(thread_id)
+            shutil.rmtree(self._store.builds / run_id, ignore_errors=True)
             sql.execute(spend.update().where(spend.c.subject_id == run_id).values(subject_id="", reply=None))
             sql.execute(runs.delete().where(runs.c.id == run_id))
 
@@ -183,16 +173,12 @@ class Erasure:
     def _delete_revisions(self, sql: Connection, head: Head, doomed: list[Revision]) -> None:
         scope, ids = Scope.from_key(head.scope), [revision.id for revision in doomed]
         if not head.scope:
-            self._drop_folder(head.name)
+            self._store.folder.remove(head.name)
         self._delete_threads(sql, ids)
-        self._audit.erase_details(ids)
+        self._store.audit.erase_details(ids)
         sql.execute(attempts.delete().where(attempts.c.revision_id.in_(ids)))
         sql.execute(revisions.delete().where(revisions.c.id.in_(ids)))
         if head.last_id in ids:
-            self._lifecycle.annotate(scope, head.name, active_id=None, last_id=None, description="", pinned=False)
-        self._lifecycle.mark(scope, head.name)
-        self._audit.append("erase", actor="forget", skill_id=head.id)
-
-
-def _batches(items: list[str]) -> Iterator[list[str]]:
-    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
+            self._store.lifecycle.annotate(scope, head.name, active_id=None, last_id=None, description="", pinned=False)
+        self._store.lifecycle.mark(scope, head.name)
+        self._store.audit.append("erase", actor="forget", skill_id=head.id)

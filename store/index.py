@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import tantivy
 from filelock import FileLock, Timeout
+from langchain_core.utils.iter import batch_iterate
 
 from skillgrove.domain.errors import StoreError
 from skillgrove.domain.forks import Turnstile
@@ -154,8 +155,7 @@ class SearchIndex:
         index.register_tokenizer("words", ranking.ANALYZER)
         writer = index.writer(64_000_000, 1)
         try:
-            for start in range(0, len(changed), _BATCH):
-                heads = changed[start : start + _BATCH]
+            for heads in batch_iterate(_BATCH, changed):
                 texts = self._revisions.texts([head.active_id for head in heads if head.active_id])
                 for head in heads:
                     writer.delete_documents_by_term("id", head.id)

@@ -24,13 +24,13 @@ class Jobs:
     SPENT = (jobs.c.status == "done") & jobs.c.kind.in_(["learn", "curate"])  # their checkpoints are of no more use
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._db = database
 
     def enqueue(self, job_id: str, kind: str, subject_id: str, priority: int = 0) -> bool:
         """A job with this id is made once, however often it is asked for. Returns whether it is new."""
         now = time.time()
         row = {"id": job_id, "kind": kind, "subject_id": subject_id, "created_at": now, "due_at": now}
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             return bool(
                 sql.execute(
                     _ENQUEUE, {**row, "status": "queued", "attempts": 0, "priority": priority, "hand_at": 0}
@@ -43,8 +43,7 @@ class Jobs:
         lapsed, queued = (jobs.c.status == "running") & due, (jobs.c.status == "queued") & (true() if job_id else due)
         first = select(jobs.c.id).where(jobs.c.id == job_id if job_id else true(), jobs.c.kind == kind)
         first = first.order_by(jobs.c.priority, jobs.c.created_at).limit(1)
-        with self._database.read() as sql:
-            query = next((query for query in map(first.where, (lapsed, queued)) if sql.scalar(query)), None)
+        query = next((query for query in map(first.where, (lapsed, queued)) if self._db.scalar(query)), None)
         if query is None:
             return None
         lease = f"{_machine()} {os.getpid()} {uuid.uuid4().hex}"
@@ -52,7 +51,7 @@ class Jobs:
         claimed = claimed.values(
             status="running", lease=lease, due_at=time.time() + seconds, attempts=jobs.c.attempts + 1
         )
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             row = sql.execute(claimed.returning(jobs)).first()
         return Job(**row._mapping) if row else None
 
@@ -96,7 +95,7 @@ class Jobs:
         """The jobs that no worker holds, and that Temporal is due to be offered, each with its mark."""
         now = time.time()
         free = (jobs.c.status == "queued") | (jobs.c.due_at <= now)
-        with self._database.read() as sql:
+        with self._db.read() as sql:
             rows = sql.execute(select(jobs).where(_OPEN, jobs.c.hand_at <= now, free).limit(limit))
             return [(Job(**row._mapping), row.hand_at) for row in rows]
 
@@ -109,8 +108,7 @@ class Jobs:
     def take_cancellations(self) -> builtins.list[str]:
         """The cancelled jobs that Temporal has, and has not been told of."""
         untold = (jobs.c.status == "cancelled") & (jobs.c.hand_at > 0)
-        with self._database.read() as sql:
-            ids = [*sql.scalars(select(jobs.c.id).where(untold).limit(100))]
+        ids = self._db.scalars(select(jobs.c.id).where(untold).limit(100))
         if ids:
             self._set(untold & jobs.c.id.in_(ids), hand_at=0)
         return ids
@@ -120,30 +118,24 @@ class Jobs:
         self._set((jobs.c.id == job_id) & _OPEN & (jobs.c.hand_at > 0), status="cancelled", lease=None, hand_at=0)
 
     def get(self, job_id: str) -> Job:
-        with self._database.read() as sql:
+        with self._db.read() as sql:
             if not (row := sql.execute(select(jobs).where(jobs.c.id == job_id)).first()):
                 raise NotFoundError(f"There is no job {job_id!r}. `skillgrove jobs list` shows them.")
         return Job(**row._mapping)
 
     def list(self, status: JobStatus | None = None, limit: int | None = None) -> list[Job]:
         query = select(jobs).order_by(jobs.c.created_at.desc()).limit(limit)
-        with self._database.read() as sql:
-            return [
-                Job(**row._mapping) for row in sql.execute(query.where(jobs.c.status == status) if status else query)
-            ]
+        return [Job(**row._mapping) for row in self._db.rows(query.where(jobs.c.status == status) if status else query)]
 
     def any_open(self, *kinds: str, queued_only: bool = False) -> bool:
         which = jobs.c.status == "queued" if queued_only else _OPEN
-        with self._database.read() as sql:
-            return bool(sql.scalar(select(jobs.c.id).where(which, jobs.c.kind.in_(kinds)).limit(1)))
+        return bool(self._db.scalar(select(jobs.c.id).where(which, jobs.c.kind.in_(kinds)).limit(1)))
 
     def counts(self) -> Counter[str]:
-        with self._database.read() as sql:
-            return Counter(dict(sql.execute(select(jobs.c.status, func.count()).group_by(jobs.c.status)).all()))
+        return Counter(dict(self._db.rows(select(jobs.c.status, func.count()).group_by(jobs.c.status))))
 
     def _set(self, condition: ColumnElement[bool], **values: object) -> bool:
-        with self._database.write() as sql:
-            return bool(sql.execute(jobs.update().where(condition).values(values)).rowcount)
+        return bool(self._db.execute(jobs.update().where(condition).values(values)))
 
 
 def _held(job: Job) -> ColumnElement[bool]:

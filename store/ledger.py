@@ -20,23 +20,22 @@ _MOST_TRACES = 50
 
 class Ledger:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._db = database
 
     def record(self, lesson: Lesson) -> None:
         row = lesson.model_dump(include={"id", "key", "basis", "text"})
-        with self._database.write() as sql:
-            sql.execute(
-                upsert(lessons).on_conflict_do_nothing(), {**row, "scope": lesson.scope.key, "created_at": time.time()}
-            )
+        self._db.execute(
+            upsert(lessons).on_conflict_do_nothing(), {**row, "scope": lesson.scope.key, "created_at": time.time()}
+        )
 
     def support(self, lesson_ids: Iterable[str], trace: Trace) -> None:
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             for lesson_id in lesson_ids:
                 row = {"lesson_id": lesson_id, "trace_id": trace.id, "scope": trace.scope.key}
                 sql.execute(upsert(evidence).on_conflict_do_nothing(), row)
 
     def tried(self, lesson_ids: Iterable[str], revision_id: str) -> None:
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             for lesson_id in lesson_ids:
                 sql.execute(
                     upsert(attempts).on_conflict_do_nothing(), {"lesson_id": lesson_id, "revision_id": revision_id}
@@ -88,7 +87,7 @@ class Ledger:
         )
         place = func.row_number().over(partition_by=evidence.c.lesson_id).label("place")
         support = select(evidence, place).where(evidence.c.lesson_id.in_(select(chosen.c.id))).subquery()
-        with self._database.read() as sql:
+        with self._db.read() as sql:
             rows = sql.execute(select(chosen).order_by(chosen.c.created_at))
             found = {
                 row.id: Lesson.model_validate({**row._mapping, "scope": Scope.from_key(row.scope)}) for row in rows

@@ -25,7 +25,7 @@ _SWAP = _SET_SKILL.where(skills.c.active_id.is_not_distinct_from(bindparam("expe
 
 class Lifecycle:
     def __init__(self, database: Database, read: Revisions, audit: Audit) -> None:
-        self._database, self._read, self._audit = database, read, audit
+        self._db, self._read, self._audit = database, read, audit
 
     def admit(
         self,
@@ -40,7 +40,7 @@ class Lifecycle:
 
         A second call with the same id writes nothing. Raises ConflictError if the parent is no longer active.
         """
-        with self._database.write():
+        with self._db.write():
             if stored := self._read.find(proposal.id):
                 return stored
             verdict = deciding(proposal.findings)
@@ -57,7 +57,7 @@ class Lifecycle:
 
     def activate(self, revision: Revision, *, actor: str, note: str = "", decided: bool = False) -> Revision:
         """Make a stored revision the active one, if its parent still is. `decided`: the actor approved it."""
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             head = self._changeable(revision.scope, revision.name)
             if head.active_id != revision.parent_id or (revision.parent_id is None and self._retired(head, revision)):
                 raise ConflictError(f"The skill {head.name} has changed since revision {revision.id} was proposed.")
@@ -75,7 +75,7 @@ class Lifecycle:
 
     def close(self, revision: Revision, status: Status, action: str, *, actor: str, note: str = "") -> Revision:
         """End a revision's wait without making it active."""
-        with self._database.write():
+        with self._db.write():
             self.log(action, revision, actor, note, "human" if action == "reject" else "")
             if revision.source == "folder":
                 self.mark(revision.scope, revision.name)
@@ -83,7 +83,7 @@ class Lifecycle:
 
     def rollback(self, scope: Scope, name: str, to: Revision | None, *, actor: str, note: str = "") -> Revision:
         """Go back to the revision that the active one replaced, or to a named one."""
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             head = self._changeable(scope, name)
             active = self._read.find(head.active_id)
             target = to or self._read.find(active.parent_id if active else None)
@@ -99,7 +99,7 @@ class Lifecycle:
 
     def retire(self, scope: Scope, name: str, *, actor: str, note: str = "", withdraw: bool = True) -> Revision:
         """Unless it is withdrawn, threads that have the skill keep it, and its lessons may be learned again."""
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             head = self._changeable(scope, name)
             if not (active := self._read.find(head.active_id)):
                 raise ConflictError(f"The skill {name} is not active.")
@@ -111,7 +111,7 @@ class Lifecycle:
             return active.model_copy(update={"status": "archived", "withdrawn": withdraw})
 
     def restore(self, scope: Scope, name: str, *, actor: str, note: str = "") -> Revision:
-        with self._database.write():
+        with self._db.write():
             head = self._changeable(scope, name)
             if head.active_id or not (last := self._read.find(head.last_id)):
                 raise ConflictError(f"The skill {name} is not retired.")
@@ -119,7 +119,7 @@ class Lifecycle:
 
     def suspend(self, revision: Revision, findings: list[Finding], *, actor: str) -> None:
         """Send a revision that has been served back to wait for evidence. If it is active, its parent returns."""
-        with self._database.write():
+        with self._db.write():
             head = self._changeable(revision.scope, revision.name)
             if head.active_id == revision.id:
                 parent = self._read.find(revision.parent_id)
@@ -130,17 +130,16 @@ class Lifecycle:
 
     def vouch(self, revision: Revision, action: str, *, actor: str, note: str) -> Revision:
         """An active revision is provisional no longer."""
-        with self._database.write():
+        with self._db.write():
             self.mark(revision.scope, revision.name)
             self.log(action, revision, actor, note)
             return self._set(revision, provisional=False, **_decision(actor, note))
 
     def curated(self, at: float, version: int) -> None:
-        with self._database.write() as sql:
-            sql.execute(library.update().values(curated_at=at, curated_version=version))
+        self._db.execute(library.update().values(curated_at=at, curated_version=version))
 
     def pin(self, scope: Scope, name: str, pinned: bool, *, actor: str, note: str = "") -> Revision:
-        with self._database.write():
+        with self._db.write():
             if not (active := self._read.current(scope, name)):
                 raise ConflictError(f"The skill {name} is not active.")
             self.annotate(scope, name, pinned=pinned)
@@ -148,12 +147,11 @@ class Lifecycle:
             return active
 
     def annotate(self, scope: Scope, name: str, **values: object) -> None:
-        with self._database.write() as sql:
-            sql.execute(_SET_SKILL, {"which": skill_id(scope, name), **values})
+        self._db.execute(_SET_SKILL, {"which": skill_id(scope, name), **values})
 
     def mark(self, scope: Scope, name: str) -> None:
         """Have the index, the folder and every process's cache look at the skill again."""
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             self.annotate(scope, name, version=sql.scalar(_NEXT_VERSION))
 
     def _changeable(self, scope: Scope, name: str) -> Head:
@@ -176,7 +174,7 @@ class Lifecycle:
 
     def _point(self, head: Head, revision: Revision | None, **values: object) -> None:
         """Compare and swap the active pointer."""
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             if revision:
                 values = {"last_id": revision.id, "description": revision.description} | values
             values |= {"active_id": revision and revision.id, "version": sql.scalar(_NEXT_VERSION)}
@@ -198,7 +196,7 @@ class Lifecycle:
         digest = proposal.skill.with_files(bundle).digest
         fresh = {"description": "", "by_person": False, "pinned": False, "version": 0}
         fresh |= {"changed_at": 0, "compared": False, "flags": []}
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             sql.execute(_NEW_SKILL, {"id": owner, "scope": proposal.scope.key, "name": proposal.name, **fresh})
             row = revision.model_dump(exclude={"name", "scope"})
             sql.execute(revisions.insert(), {**row, "skill_id": owner, "digest": digest})
@@ -210,8 +208,7 @@ class Lifecycle:
 
     def _set(self, revision: Revision, **values: Any) -> Revision:
         revision = revision.model_copy(update=values)
-        with self._database.write() as sql:
-            sql.execute(_SET_REVISION, {"which": revision.id, **revision.model_dump(include=set(values))})
+        self._db.execute(_SET_REVISION, {"which": revision.id, **revision.model_dump(include=set(values))})
         return revision
 
     def log(self, action: str, revision: Revision, actor: str, reason: str = "", gate: str = "") -> None:

@@ -1,15 +1,16 @@
 """Which skills are near a request in meaning. The vectors are derived from the store, and searched in memory."""
 
 import threading
-import time
 import uuid
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
+from langchain_core.utils.iter import batch_iterate
 
 from skillgrove.domain.errors import SkillgroveError
+from skillgrove.domain.pause import Pause
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.warnings import warn_once
 from skillgrove.store.revisions import Head, Revisions
@@ -39,7 +40,7 @@ class Meanings:
     def __init__(self, embeddings: Embeddings, vectors: Vectors, revisions: Revisions) -> None:
         self._embeddings, self._vectors, self._revisions = embeddings, vectors, revisions
         self._library: _Library | None = None
-        self._model, self._floor, self._retry_at = "", 0.0, 0.0
+        self._model, self._floor, self._pause = "", 0.0, Pause()
         self._syncing = threading.Lock()
 
     def nearest(self, text: str, scope: Scope, k: int, version: tuple[str, int], *, wait: bool) -> dict[str, float]:
@@ -62,7 +63,7 @@ class Meanings:
             return
         if wait:
             self._try_to_sync()
-        elif not self._syncing.locked() and time.monotonic() >= self._retry_at:
+        elif not (self._syncing.locked() or self._pause.cause):
             threading.Thread(target=self._try_to_sync, name="skillgrove-vectors", daemon=True).start()
 
     def _try_to_sync(self) -> None:
@@ -70,7 +71,7 @@ class Meanings:
             try:
                 self._sync()
             except SkillgroveError as error:
-                self._retry_at = time.monotonic() + _PAUSE_SECONDS
+                self._pause.begin(str(error), _PAUSE_SECONDS)
                 warn_once(f"New skills are searched by their words alone. {error}")
 
     def _sync(self) -> None:
@@ -83,7 +84,7 @@ class Meanings:
         if not old:
             self._vectors.keep_only(changed)
         active = [head for head in changed if head.active_id]
-        blocks = [self._of(active[start : start + _BATCH]) for start in range(0, len(active), _BATCH)]
+        blocks = [*map(self._of, batch_iterate(_BATCH, active))]
         ids, scopes = np.array([h.id for h in active], object), np.array([hash(h.scope) for h in active], np.int64)
         if old and len(old.ids):
             stale = {head.id for head in changed}

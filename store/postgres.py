@@ -17,6 +17,7 @@ from sqlalchemy import Connection, create_engine
 from sqlalchemy.dialects.postgresql import psycopg as dialect
 
 from skillgrove.domain.errors import SettingsError
+from skillgrove.domain.pause import Pause
 from skillgrove.store.database import PATIENCE_MS, Database
 
 SCHEMA = "skillgrove"
@@ -50,7 +51,7 @@ class Postgres(Database):
         except psycopg.Error:  # its message would repeat the URL
             raise SettingsError(f"The database URL {name} cannot be read. Percent-encode its password.") from None
         self._requests = threading.BoundedSemaphore(_MOST_REQUESTS)
-        self._down: tuple[float, str] = (0, "")
+        self._pause = Pause()
         self._engine = create_engine(
             "postgresql+psycopg://",
             creator=lambda: self._connect(),
@@ -65,14 +66,13 @@ class Postgres(Database):
         super().__init__()
 
     def _connect(self, *, patient: bool = True) -> psycopg.Connection[Any]:
-        """After a failure there is a pause of five times what it took, so that few requests wait for a timeout."""
-        began, (until, cause) = time.monotonic(), self._down
-        if began < until:
+        if cause := self._pause.cause:
             raise psycopg.OperationalError(cause)
+        began = time.monotonic()
         try:
             connection = psycopg.connect(autocommit=True, **self._options)
         except psycopg.OperationalError as error:
-            self._down = (began + 6 * (time.monotonic() - began), str(error))
+            self._pause.after(str(error), time.monotonic() - began)
             raise
         connection.adapters.register_dumper(str, _Text)
         connection.execute(

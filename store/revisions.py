@@ -1,8 +1,7 @@
 """Read skills and their revisions."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Text, bindparam, cast, false, func, literal, select
@@ -15,6 +14,7 @@ from skillgrove.domain.revision import WAITING, Revision, unified_diff
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import BundledFile, Skill
 from skillgrove.store.database import Database, Statement
+from skillgrove.store.stored import StoredSkill
 from skillgrove.store.tables import blobs, files, library, revisions, skills
 
 PINNED = "pinned"  # in place of a revision's id
@@ -60,64 +60,28 @@ class Head(NamedTuple):
     flags: list[str]
 
 
-class StoredSkill(Skill):
-    """A skill in the library. Its text and files are read when they are first used."""
-
-    view: Callable[[], str] | None = None  # its notebook display, where more is known of it than its text
-
-    def __init__(self, store: "Revisions", name: str, description: str, scope_key: str, revision_id: str) -> None:
-        self._store, self.name, self.description = store, name, description
-        self.scope_key, self.revision_id = scope_key, revision_id
-
-    @property
-    def scope(self) -> Scope:
-        return Scope.from_key(self.scope_key)
-
-    @cached_property
-    def text(self) -> str:  # type: ignore[override]
-        return self._store.text(self.revision_id)
-
-    @cached_property
-    def files(self) -> Mapping[str, BundledFile]:  # type: ignore[override]
-        return self._store.files(self.revision_id)
-
-    @cached_property
-    def paths(self) -> list[str]:
-        return self._store.paths(self.revision_id)
-
-    def _repr_html_(self) -> str:
-        return self.view() if self.view else super()._repr_html_()
-
-    def __reduce__(self) -> tuple[type[Skill], tuple[Any, ...]]:
-        return Skill, (self.name, self.description, self.text, self.files)
-
-
 class Revisions:
     def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def _rows(self, query: Any, **values: Any) -> Sequence[Any]:
-        with self._database.read() as sql:
-            return sql.execute(query, values).all()
+        self._db = database
 
     def version(self) -> tuple[str, int]:
         """The library's id and epoch, and a number that grows whenever what is served changes."""
-        library_id, epoch, number = self._database.run(_VERSION)[0]
+        library_id, epoch, number = self._db.run(_VERSION)[0]
         return f"{library_id}-{epoch}", number
 
     def library_id(self) -> str:
-        return str(self._database.run(_VERSION)[0][0])
+        return str(self._db.run(_VERSION)[0][0])
 
     def head(self, scope: Scope, name: str) -> Head | None:
-        return next((Head(*row) for row in self._rows(_HEAD, id=skill_id(scope, name))), None)
+        return next((Head(*row) for row in self._db.rows(_HEAD, {"id": skill_id(scope, name)})), None)
 
     def heads(self, *conditions: ColumnElement[bool]) -> list[Head]:
-        return [Head(*row) for row in self._rows(select(skills).where(*conditions))]
+        return [Head(*row) for row in self._db.rows(select(skills).where(*conditions))]
 
     def changed_since(self, version: int, limit: int | None = None) -> list[Head]:
         """In the order of their changes."""
         query = select(skills).where(skills.c.version > version).order_by(skills.c.version).limit(limit)
-        return [Head(*row) for row in self._rows(query)]
+        return [Head(*row) for row in self._db.rows(query)]
 
     def flagged(self) -> list[Head]:
         return self.heads(cast(skills.c.flags, Text) != "[]")
@@ -139,7 +103,7 @@ class Revisions:
 
     def curated(self) -> tuple[float, int]:
         """When the curator last ran, and the version up to which it has looked for twins."""
-        return tuple(self._rows(select(library.c.curated_at, library.c.curated_version))[0])
+        return tuple(self._db.rows(select(library.c.curated_at, library.c.curated_version))[0])
 
     def from_sources(self) -> list[Head]:
         return self.heads(skills.c.origin.is_not(None), skills.c.stamp.is_not(None))
@@ -150,19 +114,19 @@ class Revisions:
         def taken(candidate: str) -> bool:
             head = self.head(scope, candidate)
             waiting = select(revisions.c.id).where(revisions.c.skill_id == skill_id(scope, candidate), _waits())
-            return bool(head and (head.last_id or self._rows(waiting.limit(1))))
+            return bool(head and (head.last_id or self._db.rows(waiting.limit(1))))
 
         return next(candidate for candidate in alternatives(name) if not taken(candidate))
 
     def active(self, scope: Scope | None) -> list[StoredSkill]:
         """All that the scope can see, by name. With None, every scope's."""
         query = _ACTIVE if scope is None else _ACTIVE.where(skills.c.scope.in_(scope.visible))
-        found = [StoredSkill(self, *row) for row in self._rows(query)]
+        found = [StoredSkill(self, *row) for row in self._db.rows(query)]
         return sorted(found, key=lambda skill: skill.name)
 
     def few(self, scope: Scope, most: int) -> list[StoredSkill] | None:
         """All that the scope can see, unless there are more than `most`."""
-        rows = self._rows(_ACTIVE.where(skills.c.scope.in_(scope.visible)).limit(most + 1))
+        rows = self._db.rows(_ACTIVE.where(skills.c.scope.in_(scope.visible)).limit(most + 1))
         return (
             [StoredSkill(self, *row) for row in sorted(rows, key=lambda row: row.name)] if len(rows) <= most else None
         )
@@ -174,12 +138,12 @@ class Revisions:
             StoredSkill(self, *row)
             for name in names
             for key in keys
-            for row in self._database.run(_NAMED, scope=key, name=name)
+            for row in self._db.run(_NAMED, scope=key, name=name)
         ]
 
     def servable(self, revision_id: str) -> StoredSkill | None:
         """A revision that is or was active, and has not been withdrawn."""
-        return next((StoredSkill(self, *row) for row in self._database.run(_SERVABLE, id=revision_id)), None)
+        return next((StoredSkill(self, *row) for row in self._db.run(_SERVABLE, id=revision_id)), None)
 
     def all_servable(self, revision_ids: Iterable[str]) -> list[StoredSkill]:
         """Those of the revisions that can still be served, in the order given."""
@@ -195,23 +159,25 @@ class Revisions:
 
     def active_digests(self) -> dict[str, str]:
         """By skill."""
-        return dict(self._rows(select(revisions.c.skill_id, revisions.c.digest).where(revisions.c.status == "active")))
+        return dict(
+            self._db.rows(select(revisions.c.skill_id, revisions.c.digest).where(revisions.c.status == "active"))
+        )
 
     def count_active(self) -> int:
-        return int(self._rows(select(func.count(skills.c.active_id)))[0][0])
+        return self._db.scalar(select(func.count(skills.c.active_id))) or 0
 
     def text(self, revision_id: str) -> str:
-        if not (rows := self._database.run(_TEXT, id=revision_id)):
+        if not (rows := self._db.run(_TEXT, id=revision_id)):
             raise NotFoundError(f"The revision {revision_id} has been erased. Get the skill again.")
         return str(rows[0][0])
 
     def paths(self, revision_id: str) -> list[str]:
-        return [path for (path,) in self._database.run(_PATHS, id=revision_id)]
+        return [path for (path,) in self._db.run(_PATHS, id=revision_id)]
 
     def files(self, revision_id: str, path: str | None = None) -> dict[str, BundledFile]:
         query = select(files.c.path, blobs.c.data, files.c.executable).join_from(files, blobs)
         query = query.where(files.c.revision_id == revision_id, *([] if path is None else [files.c.path == path]))
-        return {name: BundledFile(data, executable) for name, data, executable in self._rows(query)}
+        return {name: BundledFile(data, executable) for name, data, executable in self._db.rows(query)}
 
     def whole(self, revision: Revision) -> Skill:
         """The revision with its bundled files."""
@@ -236,10 +202,10 @@ class Revisions:
         return text.lstrip("\n")
 
     def _where(self, *conditions: ColumnElement[bool]) -> Iterator[Revision]:
-        return map(_revision, self._rows(_JOINED.where(*conditions).order_by(revisions.c.created_at)))
+        return map(_revision, self._db.rows(_JOINED.where(*conditions).order_by(revisions.c.created_at)))
 
     def find(self, revision_id: str | None) -> Revision | None:
-        return next(map(_revision, self._rows(_ONE, id=revision_id)), None) if revision_id else None
+        return next(map(_revision, self._db.rows(_ONE, {"id": revision_id})), None) if revision_id else None
 
     def get(self, id_or_prefix: str) -> Revision:
         """By its id, or by four or more characters that only its id starts with."""
@@ -262,12 +228,12 @@ class Revisions:
         columns = (column for column in _JOINED.selected_columns if column.name not in ("text", "description", "edits"))
         query = _JOINED.with_only_columns(*columns, literal("").label("text"), literal("").label("description"))
         query = query.where(revisions.c.skill_id == skill) if skill else query
-        return map(_revision, self._rows(query.order_by(revisions.c.created_at)))
+        return map(_revision, self._db.rows(query.order_by(revisions.c.created_at)))
 
     def ever_served(self, name: str) -> list[str]:
         """The ids of a name's revisions that have been active, in any scope."""
         query = select(revisions.c.id).join_from(revisions, skills)
-        return [row.id for row in self._rows(query.where(skills.c.name == name, revisions.c.number.is_not(None)))]
+        return self._db.scalars(query.where(skills.c.name == name, revisions.c.number.is_not(None)))
 
     def with_digest(self, scope: Scope, name: str, digest: str) -> list[Revision]:
         return [r for r in self._where(revisions.c.digest == digest) if (r.scope, r.name) == (scope, name)]
@@ -277,7 +243,7 @@ class Revisions:
         return list(self._where(_waits(), revisions.c.created_at < before, *mine))
 
     def count_waiting(self) -> int:
-        return int(self._rows(select(func.count()).where(_waits()))[0][0])
+        return self._db.scalar(select(func.count()).where(_waits())) or 0
 
     def vouched(self, parent: Revision | None) -> Revision | None:
         """The nearest revision, from this one back, that a person wrote or approved; else the first."""
@@ -287,7 +253,7 @@ class Revisions:
 
     def texts(self, revision_ids: Collection[str]) -> dict[str, str]:
         query = select(revisions.c.id, revisions.c.text).where(revisions.c.id.in_(revision_ids))
-        return dict(self._rows(query))
+        return dict(self._db.rows(query))
 
 
 def _revision(row: Any) -> Revision:

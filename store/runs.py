@@ -23,19 +23,18 @@ _KEEP = Statement(_new.on_conflict_do_update(index_elements=["run_id", "key"], s
 
 class Runs:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._db = database
 
     def begin(self, run_id: str, kind: str, subject: str, scope: Scope, thread_id: str) -> None:
         row = {"id": run_id, "kind": kind, "subject": subject, "thread_id": thread_id, "created_at": time.time()}
-        with self._database.write() as sql:
-            sql.execute(upsert(runs).on_conflict_do_nothing(), {**row, "scope": scope.key})
+        self._db.execute(upsert(runs).on_conflict_do_nothing(), {**row, "scope": scope.key})
 
     def keep(self, run_id: str, key: str, value: Any) -> None:
-        with self._database.write():
-            self._database.run(_KEEP, run_id=run_id, key=key, value=json.dumps(value, default=str))
+        with self._db.write():
+            self._db.run(_KEEP, run_id=run_id, key=key, value=json.dumps(value, default=str))
 
     def kept(self, run_id: str) -> dict[str, Any]:
-        with self._database.read() as sql:
+        with self._db.read() as sql:
             rows = sql.execute(
                 select(results.c.key, results.c.value).where(
                     results.c.run_id == run_id, ~results.c.key.startswith(_BUNDLE)
@@ -44,10 +43,9 @@ class Runs:
             return {key: json.loads(value) for key, value in rows}
 
     def value(self, run_id: str, key: str) -> Any:
-        with self._database.read() as sql:
-            return json.loads(
-                sql.scalar(select(results.c.value).where(results.c.run_id == run_id, results.c.key == key)) or "null"
-            )
+        return json.loads(
+            self._db.scalar(select(results.c.value).where(results.c.run_id == run_id, results.c.key == key)) or "null"
+        )
 
     def keep_bundle(self, run_id: str, proposal_id: str, files: Mapping[str, BundledFile]) -> None:
         """A proposal's files, which are too large for a graph's state."""
@@ -59,12 +57,10 @@ class Runs:
         return {path: BundledFile(b64decode(data), executable) for path, (data, executable) in encoded.items()}
 
     def report(self, run_id: str, report: Mapping[str, Any], outcome: str) -> None:
-        with self._database.write() as sql:
-            sql.execute(runs.update().where(runs.c.id == run_id).values(report=json.dumps(report), outcome=outcome))
+        self._db.execute(runs.update().where(runs.c.id == run_id).values(report=json.dumps(report), outcome=outcome))
 
     def end(self, run_id: str) -> None:
-        with self._database.write() as sql:
-            sql.execute(runs.update().where(runs.c.id == run_id).values(ended_at=time.time()))
+        self._db.execute(runs.update().where(runs.c.id == run_id).values(ended_at=time.time()))
 
     def find(self, run_id: str) -> Run | None:
         return next(iter(self._where(runs.c.id == run_id)), None)
@@ -79,10 +75,8 @@ class Runs:
         return self._where(*([runs.c.kind == kind] if kind else []), limit=limit)
 
     def saved_report(self, run_id: str) -> Any:
-        with self._database.read() as sql:
-            return json.loads(sql.scalar(select(runs.c.report).where(runs.c.id == run_id)) or "null")
+        return json.loads(self._db.scalar(select(runs.c.report).where(runs.c.id == run_id)) or "null")
 
     def _where(self, *conditions: Any, limit: int | None = None) -> builtins.list[Run]:
         query = select(*(column for column in runs.c if column.name != "report")).where(*conditions)
-        with self._database.read() as sql:
-            return [Run(**row._mapping) for row in sql.execute(query.order_by(runs.c.created_at.desc()).limit(limit))]
+        return [Run(**row._mapping) for row in self._db.rows(query.order_by(runs.c.created_at.desc()).limit(limit))]

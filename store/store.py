@@ -1,7 +1,6 @@
 """One home: its database, and all that is derived from it."""
 
 import os
-import shutil
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +24,7 @@ from skillgrove.store.revisions import Revisions
 from skillgrove.store.runs import Runs
 from skillgrove.store.spend import Spend
 from skillgrove.store.tasks import Tasks
+from skillgrove.store.threads import Threads
 from skillgrove.store.toolsets import Toolsets
 from skillgrove.store.traces import Traces
 from skillgrove.store.trials import Trials
@@ -59,6 +59,7 @@ class Store:
         self.revisions = Revisions(self.database)
         self.lifecycle = Lifecycle(self.database, self.revisions, self.audit)
         self.traces = Traces(self.database)
+        self.threads = Threads(self.database, lambda thread_id: self.checkpoints.delete_thread(thread_id))
         self.ledger = Ledger(self.database)
         self.spend = Spend(self.database)
         self.uses = Uses(self.database)
@@ -75,27 +76,13 @@ class Store:
             self.meanings = Meanings(embeddings, self.vectors, self.revisions)
         self.index = SearchIndex(derived / "index", self.revisions, self.database.turnstile, self.meanings)
         self.folder = SkillsFolder(derived / "skills", self.revisions, read_skill)
-        self.erasure = Erasure(
-            self.database,
-            self.revisions,
-            self.lifecycle,
-            self.audit,
-            self.drop_thread,
-            self.folder.remove,
-            self._drop_build,
-        )
+        self.erasure = Erasure(self)
 
     @cached_property
     def checkpoints(self) -> "Checkpoints":
         from skillgrove.store.checkpoints import Checkpoints  # imports LangGraph, which the CLI seldom needs
 
         return Checkpoints(self.database)
-
-    def drop_thread(self, thread_id: str) -> None:
-        self.checkpoints.delete_thread(thread_id)
-
-    def _drop_build(self, run_id: str) -> None:
-        shutil.rmtree(self.builds / run_id, ignore_errors=True)
 
     def derive(self) -> None:
         """Bring the index and the folder up to date. The change itself is stored, so a failure only warns."""

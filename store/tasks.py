@@ -32,16 +32,14 @@ class TaskRow(NamedTuple):
 
 class Tasks:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._db = database
 
     def add(self, task_id: str, order: Order, digest: str, needs: list[str]) -> None:
         row = {"id": task_id, "name": order.task.id, "digest": digest, "created_at": time.time(), "needs": needs}
-        with self._database.write() as sql:
-            sql.execute(tasks.insert(), {**row, "scope": order.scope.key, "order": order.model_dump(mode="json")})
+        self._db.execute(tasks.insert(), {**row, "scope": order.scope.key, "order": order.model_dump(mode="json")})
 
     def set_answer(self, task_id: str, answer: str | None) -> None:
-        with self._database.write() as sql:
-            sql.execute(tasks.update().where(tasks.c.id == task_id).values(answer=answer))
+        self._db.execute(tasks.update().where(tasks.c.id == task_id).values(answer=answer))
 
     def find(self, name_or_id: str) -> TaskRow | None:
         """By its id, by its name (the latest that has it), or by four or more characters that its id starts with."""
@@ -69,6 +67,6 @@ class Tasks:
         return self._where(limit=limit)
 
     def _where(self, *conditions: ColumnElement[bool], limit: int | None = None) -> builtins.list[TaskRow]:
-        with self._database.read() as sql:
+        with self._db.read() as sql:
             rows: Any = sql.execute(_JOINED.where(*conditions).order_by(tasks.c.created_at.desc()).limit(limit))
             return [TaskRow(*row)._replace(order=Order.model_validate(row.order)) for row in rows]

@@ -1,4 +1,4 @@
-"""Recorded runs, and the checkpoint threads that have worked on them."""
+"""Recorded runs."""
 
 import builtins
 import json
@@ -12,7 +12,7 @@ from skillgrove.domain.errors import NotFoundError
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.trace import Outcome, Trace
 from skillgrove.store.database import Database, Statement, upsert
-from skillgrove.store.tables import threads, traces
+from skillgrove.store.tables import traces
 
 _new = upsert(traces)
 # A run can be saved again with more messages. An outcome stays until another replaces it.
@@ -29,7 +29,6 @@ _SAVE = Statement(
         },
     )
 )
-_BATCH = 500
 _IN_COLUMNS = ("id", "thread_id", "created_at", "score", "note", "toolset", "tokens")
 _IN_RUN = ("error", "start", "tools", "directives", "guards")
 _OF_A_MESSAGE = ("type", "content", "id", "tool_calls", "tool_call_id", "status", "usage_metadata", "artifact")
@@ -37,7 +36,7 @@ _OF_A_MESSAGE = ("type", "content", "id", "tool_calls", "tool_call_id", "status"
 
 class Traces:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._db = database
 
     def save(self, trace: Trace) -> None:
         """The trace must have been redacted. Outside a transaction, this fails if the database is busy."""
@@ -46,12 +45,11 @@ class Traces:
         columns = {name: getattr(trace, name) for name in _IN_COLUMNS}
         columns |= {"scope": trace.scope.key, "served": ",".join(trace.served), "run": json.dumps(run, default=str)}
         uncounted = bool(trace.served or trace.arms or (trace.toolset and trace.score is not None))
-        self._database.run(_SAVE, **columns, arms=",".join(trace.arms), uncounted=uncounted)
+        self._db.run(_SAVE, **columns, arms=",".join(trace.arms), uncounted=uncounted)
 
     def latest(self, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Trace]:
         query = select(traces).where(*conditions).order_by(traces.c.created_at.desc()).limit(limit)
-        with self._database.read() as sql:
-            return [_trace(row) for row in sql.execute(query)]
+        return [_trace(row) for row in self._db.rows(query)]
 
     def list(
         self,
@@ -83,13 +81,11 @@ class Traces:
             app = traces.c.scope.startswith(scope.key.removesuffix("null]"), autoescape=True)
             query = query.where(traces.c.scope == scope.key if scope.user_id else app)
         query = query.where(traces.c.score.is_not(None)) if scored else query
-        with self._database.read() as sql:
-            return [*sql.scalars(query.order_by(traces.c.created_at.desc()).limit(limit))]
+        return self._db.scalars(query.order_by(traces.c.created_at.desc()).limit(limit))
 
     def first_recorded(self) -> float:
         query = select(traces.c.created_at).where(traces.c.toolset != "").order_by(traces.c.created_at).limit(1)
-        with self._database.read() as sql:
-            return sql.scalar(query) or 0
+        return self._db.scalar(query) or 0
 
     def find(self, trace_id: str) -> Trace | None:
         return next(iter(self.latest(traces.c.id == trace_id)), None)
@@ -100,40 +96,14 @@ class Traces:
         return trace
 
     def set_outcome(self, trace_id: str, outcome: Outcome) -> None:
-        with self._database.write() as sql:
-            sql.execute(traces.update().where(traces.c.id == trace_id), {**outcome.model_dump(), "uncounted": True})
+        self._db.execute(traces.update().where(traces.c.id == trace_id), {**outcome.model_dump(), "uncounted": True})
 
     def scores(self, trace_ids: Collection[str]) -> dict[str, float | None]:
         """Of those that are stored."""
-        with self._database.read() as sql:
-            return {
-                row.id: row.score
-                for row in sql.execute(select(traces.c.id, traces.c.score).where(traces.c.id.in_(trace_ids)))
-            }
+        return dict(self._db.rows(select(traces.c.id, traces.c.score).where(traces.c.id.in_(trace_ids))))
 
     def count(self) -> int:
-        with self._database.read() as sql:
-            return sql.scalar(select(func.count()).select_from(traces)) or 0
-
-    def note_thread(self, thread_id: str, subject_id: str) -> None:
-        with self._database.write() as sql:
-            sql.execute(upsert(threads).on_conflict_do_nothing(), {"id": thread_id, "subject_id": subject_id})
-
-    def note_run(self, thread_id: str, trace_ids: Iterable[str]) -> None:
-        """The same for many traces. Those that are not stored are passed over."""
-        ids, insert = list(trace_ids), upsert(threads).on_conflict_do_nothing()
-        with self._database.write() as sql:
-            for start in range(0, len(ids), _BATCH):
-                if stored := self.scores(ids[start : start + _BATCH]):
-                    sql.execute(insert, [{"id": thread_id, "subject_id": trace_id} for trace_id in stored])
-
-    def threads_of(self, subject_ids: Collection[str]) -> set[str]:
-        with self._database.read() as sql:
-            return set(sql.scalars(select(threads.c.id).where(threads.c.subject_id.in_(subject_ids))))
-
-    def drop_thread(self, thread_id: str) -> None:
-        with self._database.write() as sql:
-            sql.execute(threads.delete().where(threads.c.id == thread_id))
+        return self._db.scalar(select(func.count()).select_from(traces)) or 0
 
 
 def stored_messages(messages: Iterable[BaseMessage]) -> list[dict[str, Any]]:

@@ -38,7 +38,7 @@ def copy_library(source: Store, target: Store, *, builds: bool) -> Counter[str]:
         kept = {f"job-{job_id}" for job_id in new.scalars(select(jobs.c.id).where(~target.jobs.SPENT))}
     for thread_id in target.checkpoints.thread_ids():
         if thread_id.startswith("job-") and thread_id not in kept:
-            target.drop_thread(thread_id)
+            target.threads.drop(thread_id)
     if builds and source.builds.is_dir():
         shutil.copytree(source.builds, target.builds, symlinks=True, ignore=_scratch, dirs_exist_ok=True)
     return +copied

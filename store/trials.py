@@ -14,21 +14,20 @@ _OF_A_REVISION = Statement(select(*trials.c[_FIELDS]).where(trials.c.revision_id
 
 class Trials:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._db = database
 
     def open(self, trial: Trial) -> None:
-        with self._database.write() as sql:
-            sql.execute(trials.insert(), trial.model_dump())
+        self._db.execute(trials.insert(), trial.model_dump())
 
     def note(self, trial: Trial, state: TrialState, evidence: str) -> None:
         ended_at = None if state == "running" else trial.ended_at or time.time()
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             which = trials.update().where(trials.c.revision_id == trial.revision_id)
             sql.execute(which.values(state=state, evidence=evidence, ended_at=ended_at))
 
     def running(self, revision_id: str) -> Trial | None:
         """For requests."""
-        rows = self._database.run(_OF_A_REVISION, id=revision_id)
+        rows = self._db.run(_OF_A_REVISION, id=revision_id)
         found = (Trial(revision_id=revision_id, **dict(zip(_FIELDS, row, strict=True))) for row in rows)
         return next((trial for trial in found if trial.state == "running"), None)
 
@@ -43,17 +42,14 @@ class Trials:
         query = (
             select(trials.c.revision_id).join_from(trials, revisions).join(skills).where(trials.c.state == "running")
         )
-        with self._database.read() as sql:
-            return list(
-                sql.scalars(query.where((revisions.c.status != "active") | ~revisions.c.provisional | skills.c.pinned))
-            )
+        return self._db.scalars(
+            query.where((revisions.c.status != "active") | ~revisions.c.provisional | skills.c.pinned)
+        )
 
     def latest(self) -> dict[str, Trial]:
         """By skill."""
         query = select(trials, revisions.c.skill_id).join_from(trials, revisions).order_by(trials.c.started_at)
-        with self._database.read() as sql:
-            return {row.skill_id: Trial(**row._mapping) for row in sql.execute(query)}
+        return {row.skill_id: Trial(**row._mapping) for row in self._db.rows(query)}
 
     def _where(self, *conditions: ColumnElement[bool]) -> list[Trial]:
-        with self._database.read() as sql:
-            return [Trial(**row._mapping) for row in sql.execute(select(trials).where(*conditions))]
+        return [Trial(**row._mapping) for row in self._db.rows(select(trials).where(*conditions))]

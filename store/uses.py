@@ -34,13 +34,13 @@ _FIGURES = (
 
 class Uses:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._db = database
 
     def tally(self) -> set[str]:
         """Count the runs that are new, or newly scored. Returns the revisions that they bear on."""
         touched: set[str] = set()
-        while self._rows(_DUE.limit(1)):
-            with self._database.write(alone=False) as sql:
+        while self._db.rows(_DUE.limit(1)):
+            with self._db.write(alone=False) as sql:
                 due = sql.execute(_DUE.with_for_update(skip_locked=True)).all()
                 if counted := list(self._uses_of(due)):
                     sql.execute(_COUNT, counted)
@@ -58,7 +58,7 @@ class Uses:
         ids = {i for row in due for i in (*row.served.split(","), *(arm[1:] for arm, _, _ in arms[row.id]))}
         query = select(revisions.c.id, revisions.c.skill_id, trials.c.share, trials.c.ended_at)
         known = {
-            row.id: row for row in self._rows(query.outerjoin_from(revisions, trials).where(revisions.c.id.in_(ids)))
+            row.id: row for row in self._db.rows(query.outerjoin_from(revisions, trials).where(revisions.c.id.in_(ids)))
         }
         for run in due:
             served = {known[i].skill_id: i for i in run.served.split(",") if i in known}
@@ -97,7 +97,7 @@ class Uses:
             {**blank, "trace_id": t.id, "scope": t.scope.key, "at": t.created_at, "tokens": t.tokens, "score": t.score}
             for t in earlier
         ]
-        with self._database.write() as sql:
+        with self._db.write() as sql:
             if sql.execute(skills.update().where(skills.c.id == skill_id).values(compared=True)).rowcount and rows:
                 sql.execute(upsert(uses).on_conflict_do_nothing(), rows)
 
@@ -105,12 +105,12 @@ class Uses:
         """The skills that have been used, and not yet looked back from: id, scope, name and when first used."""
         first = select(func.min(uses.c.at)).where(uses.c.skill_id == skills.c.id).scalar_subquery()
         query = select(*skills.c["id", "scope", "name"], first).where(~skills.c.compared, first.is_not(None))
-        return [tuple(row) for row in self._rows(query)]
+        return [tuple(row) for row in self._db.rows(query)]
 
     def of_trial(self, revision_id: str) -> tuple[int, list[tuple[bool, float]]]:
         """Its number of runs, and for each thread in order its arm and its first reported score."""
         query = select(uses.c.thread, uses.c.treated, uses.c.score).where(uses.c.trial_id == revision_id)
-        rows, threads = self._rows(query.order_by(uses.c.at)), {}
+        rows, threads = self._db.rows(query.order_by(uses.c.at)), {}
         for thread, treated, score in rows:
             if score is not None and thread not in threads:
                 threads[thread] = (treated, score)
@@ -119,22 +119,21 @@ class Uses:
     def scores(self, revision_id: str, limit: int) -> list[float]:
         """The latest that were reported for runs which were served the revision."""
         query = select(uses.c.score).where(uses.c.revision_id == revision_id, uses.c.score.is_not(None))
-        return [score for (score,) in self._rows(query.order_by(uses.c.at.desc()).limit(limit))]
+        return self._db.scalars(query.order_by(uses.c.at.desc()).limit(limit))
 
     def failing_since(self, since: float, min_score: float) -> list[str]:
         """The active revisions under which a run has failed."""
         query = select(uses.c.revision_id).join_from(uses, skills, skills.c.active_id == uses.c.revision_id)
-        return [i for (i,) in self._rows(query.where(uses.c.at >= since, uses.c.score < min_score).distinct())]
+        return self._db.scalars(query.where(uses.c.at >= since, uses.c.score < min_score).distinct())
 
     def last_served(self, skill_id: str) -> float:
         query = select(func.max(uses.c.at)).where(uses.c.skill_id == skill_id, uses.c.revision_id.is_not(None))
-        return self._rows(query)[0][0] or 0
+        return self._db.scalar(query) or 0
 
     def touch(self, revision_ids: Collection[str]) -> None:
         """They were served just now, whether or not the runs are recorded."""
         owners = select(revisions.c.skill_id).where(revisions.c.id.in_(revision_ids))
-        with self._database.write() as sql:
-            sql.execute(skills.update().where(skills.c.id.in_(owners)).values(used_at=time.time()))
+        self._db.execute(skills.update().where(skills.c.id.in_(owners)).values(used_at=time.time()))
 
     def groups(self, skill_ids: Collection[str] | None) -> dict[str, Groups]:
         """By skill. Of the trials, only those count in which the other threads had no revision of it."""
@@ -145,13 +144,9 @@ class Uses:
         )
         fair = uses.c.trial_id.in_(select(trials.c.revision_id).where(trials.c.control_id.is_(None)))
         found: dict[str, dict[str, Any]] = defaultdict(dict)
-        for row in self._rows(query):
+        for row in self._db.rows(query):
             found[row.skill_id]["served" if row.had else "unserved"] = Runs(**row._mapping)
             found[row.skill_id] |= {"own_share": row.share} if row.had else {}
-        for row in self._rows(query.where(fair)):
+        for row in self._db.rows(query.where(fair)):
             found[row.skill_id]["drawn" if row.had else "withheld"] = Runs(**row._mapping)
         return {skill: Groups(**parts) for skill, parts in found.items()}
-
-    def _rows(self, query: Any) -> Sequence[Any]:
-        with self._database.read() as sql:
-            return sql.execute(query).all()

@@ -15,6 +15,7 @@ from skillgrove.adapters.sandbox.process import run_process
 from skillgrove.domain.build.report import Ran
 from skillgrove.domain.build.task import BuildOptions
 from skillgrove.domain.errors import SettingsError
+from skillgrove.domain.words import single_spaced
 
 DEPENDENCY_FOLDERS = (".venv", "venv", "node_modules")
 
@@ -50,7 +51,7 @@ def _problem(kind: str, path: str | None) -> str | None:
         tried = subprocess.run(_PROBES[kind], capture_output=True, text=True, timeout=20, check=False)
     except subprocess.TimeoutExpired:
         return f"{kind} does not answer"
-    return f"{kind} cannot start ({' '.join(tried.stderr.split())[:120]})" if tried.returncode else None
+    return f"{kind} cannot start ({single_spaced(tried.stderr)[:120]})" if tried.returncode else None
 
 
 @dataclass(frozen=True)

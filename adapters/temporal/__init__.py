@@ -4,5 +4,7 @@ from importlib.util import find_spec
 
 from skillgrove.domain.errors import SettingsError
 
-if not find_spec("temporalio"):
-    raise SettingsError('Temporal needs an extra. Run pip install ".[temporal]" in the clone.')
+
+def require_temporal() -> None:
+    if not find_spec("temporalio"):
+        raise SettingsError('Temporal needs an extra. Run pip install ".[temporal]" in the clone.')

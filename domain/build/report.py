@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from skillgrove.domain.records import Spent
 from skillgrove.domain.views.sections import Report, Section, cost
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, single_spaced
 
 BuildStatus = Literal["packaged", "completed", "needs_human", "failed"]
 TaskStatus = BuildStatus | Literal["waiting", "blocked", "queued", "running", "cancelled"]
@@ -98,7 +98,7 @@ class BuildReport(Report):
         where += [f"Answer with: skillgrove tasks resume {self.task_id} --answer ..."] if self.question else []
         failed = [a for step in self.subtasks if step.state == "open" for a in step.attempts[-1:] if a.feedback]
         return [
-            Section(f"{clip(' '.join(self.goal.split()), 100)}: {self.status}", [self.reason, *where, *self.notes]),
+            Section(f"{clip(single_spaced(self.goal), 100)}: {self.status}", [self.reason, *where, *self.notes]),
             Section("Timeline", chart=self._chart if any(step.attempts for step in self.subtasks) else None),
             Section(
                 "Subtasks",

@@ -14,7 +14,7 @@ from skillgrove.domain.evolve.checks import PARROTED
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.steps import Step, leaves, read_steps
 from skillgrove.domain.trace import Trace
-from skillgrove.domain.words import clip, overlap, words
+from skillgrove.domain.words import clip, overlap, single_spaced, words
 
 Kind = Literal["parroting", "tool_error", "loop", "crash", "no_tool", "refusal", "overreach", "low_score", "success"]
 Focus = Literal["failures", "successes", "both"]
@@ -111,8 +111,8 @@ def _largest(found: Mapping[tuple[str, str], Cluster]) -> list[Cluster]:
 
 def _errors(steps: Sequence[Step]) -> Iterator[Fault]:
     for step in steps:
-        if step.failed and not step.passing_fault:
-            error = " ".join((step.result or "")[:1000].split())
+        if step.is_mistake:
+            error = single_spaced((step.result or "")[:1000])
             for name, value in leaves(step.args):
                 if 1 < len(value) < 200:
                     error = f"<{name}>".join(re.split(rf"(?<!\w){re.escape(value)}(?!\w)", error))
@@ -151,7 +151,7 @@ def _by_feedback(
         theme = next((theme for theme in themes if overlap(own, theme) > _ALIKE), own)
         if theme is own and len(themes) < _MOST_THEMES:
             themes.append(own)
-        yield Fault("low_score", " ".join(sorted(theme)), f"{_SAID}{clip(' '.join(told.split()), 400)}")
+        yield Fault("low_score", " ".join(sorted(theme)), f"{_SAID}{clip(single_spaced(told), 400)}")
     elif unexplained:
         last = f" after a call to {steps[-1].tool}" if steps else ""
         yield Fault("low_score", f"{run.case and run.case.slice}{last}", f"The agent gave a wrong answer{last}.")

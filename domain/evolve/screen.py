@@ -15,7 +15,7 @@ from skillgrove.domain.safety import scan_text
 from skillgrove.domain.signals import Signals
 from skillgrove.domain.speech import directives
 from skillgrove.domain.steps import is_error
-from skillgrove.domain.values import literals
+from skillgrove.domain.values import identifiers, literals
 from skillgrove.domain.words import STOP_WORDS, folded, sentences, tokens, words
 
 _LABEL_CASES = 3  # an answer that so many different cases share is a label, which a skill may name
@@ -39,8 +39,7 @@ class Screen:
             return f"it holds {values[0]!r}, a value of one run; write a method that fits every case"
         if any(map(self._gives_away, sentences(new))):
             return "it holds a case's question or answer; write a method that fits every case"
-        named = re.findall(r"\b[a-z]+(?:_[a-z0-9]+)+\b", re.sub("<[^<>]*>", "", new))
-        if unknown := [name for name in named if name not in self._known and name not in self._heard]:
+        if unknown := [name for name in identifiers(new) if name not in self._known and name not in self._heard]:
             return f"there is no {unknown[0]}"
         return None
 

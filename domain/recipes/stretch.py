@@ -96,13 +96,6 @@ class Stretch:
     def follows(self, recipe: Recipe) -> bool:
         return self.replay(recipe) in FOLLOWS
 
-    def rounds_saved(self, recipe: Recipe) -> int:
-        """Model calls that did nothing but ask for the recipe's calls, less the one that would ask for it."""
-        if not self.follows(recipe):
-            return 0
-        others = {each.round for each in self.calls.values() if each.call.tool not in recipe.tools}
-        return max(len({each.round for each in self.calls.values()} - others) - 1, 0)
-
 
 def chain_of(run: Signals, read_only: Collection[str]) -> Kind | None:
     """The run's kind, if the model itself asked for read-only calls in two rounds or more."""

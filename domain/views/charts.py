@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from skillgrove.domain.words import clip, printable
+from skillgrove.domain.words import clip, printable, single_spaced
 
 if TYPE_CHECKING:
     from skillgrove.domain.build.report import BuildReport
@@ -43,7 +43,7 @@ def _chart(draw: Callable[[Shown, Figure], None]) -> Callable[[Shown], str]:
 
 
 def _label(text: str, limit: int) -> str:
-    line = printable(" ".join(clip(text, 10 * limit).split()))
+    line = printable(single_spaced(clip(text, 10 * limit)))
     return line if len(line) <= limit else f"{line[: limit - 1]}…"
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from skillgrove.domain.records import Spent
-from skillgrove.domain.words import printable
+from skillgrove.domain.words import printable, single_spaced
 
 
 class Section(NamedTuple):
@@ -49,7 +49,7 @@ def cost(spent: Spent, lead: str, *more: str) -> Section:
 def as_text(sections: Iterable[Section]) -> str:
     parts = []
     for section in filter(_is_filled, sections):
-        table = [[" ".join(str(cell).split()) for cell in row] for row in (section.columns, *section.rows)]
+        table = [[single_spaced(cell) for cell in row] for row in (section.columns, *section.rows)]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         rows = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table] if section.rows else []
         parts.append("\n".join([section.title, *(f"  {line}".rstrip() for line in (*rows, *section.lines))]))

@@ -40,8 +40,7 @@ def package(site: Site) -> BuildState:
         alone or site.all_commands,
         bool(alone),
     )
-    update = {"action": "update", "parent_id": parent.id} if parent else {}
-    proposal = Proposal.of(skill, id=derive_id(site.id, state["head"]), scope=scope, source="build", **update)
+    proposal = Proposal.after(parent, skill, id=derive_id(site.id, state["head"]), scope=scope, source="build")
     store.runs.keep_bundle(site.id, proposal.id, skill.files)
     return {
         "proposal": proposal.model_dump(mode="json"),

@@ -7,7 +7,7 @@ from typing import Any
 
 from skillgrove.domain.build.protection import Change, weakened
 from skillgrove.domain.build.report import Attempt
-from skillgrove.domain.words import clip, counted
+from skillgrove.domain.words import clip, counted, single_spaced
 from skillgrove.nodes.build.site import Site, on_site
 from skillgrove.nodes.build.state import BuildState
 from skillgrove.nodes.progress import tell
@@ -65,7 +65,7 @@ def failed(site: Site, verdict: str, feedback: str, **results: Any) -> BuildStat
     if ignored := site.attempts(site.subtask)[-1].ignored:
         feedback += f"\nThese were not kept, since git ignores them: {', '.join(ignored)}."
     attempt, number = record(site, verdict=verdict, feedback=feedback, **results), site.position + 1
-    tell(f"  {verdict}: {clip(' '.join(feedback.split()), 200)}")
+    tell(f"  {verdict}: {clip(single_spaced(feedback), 200)}")
     if attempt.number >= site.task.max_attempts:
         cure = " If those files are what is to change, name them in `editable`." * (verdict == "checks changed")
         return {"outcome": "stop", "reason": f"Subtask {number} failed all of its {attempt.number} attempts.{cure}"}

@@ -42,9 +42,8 @@ def note_result(state: CurateState, services: Services) -> CurateState:
 
 
 def _proposal(plan: Plan, skill: Skill, current: Revision | None, **fields: object) -> Proposal:
-    parent_id = current.id if current else None
-    fields = {"action": "update" if current else "create", "parent_id": parent_id, **fields}
-    return Proposal.of(skill, id=plan.proposal_id(parent_id), scope=plan.scope, source="curate", **fields)
+    proposal_id = plan.proposal_id(current.id if current else None)
+    return Proposal.after(current, skill, id=proposal_id, scope=plan.scope, source="curate", **fields)
 
 
 def _recipe(services: Services, plan: Plan, current: Revision | None) -> Proposed:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 
 from langchain_core.exceptions import ContextOverflowError
+from langchain_core.utils.iter import batch_iterate
 from pydantic import BaseModel
 
 from skillgrove.domain.edits import one_line
@@ -16,7 +17,7 @@ from skillgrove.domain.evolve.faults import Cluster, Observed
 from skillgrove.domain.evolve.passages import missing
 from skillgrove.domain.likeness import same_rule
 from skillgrove.domain.transcript import transcript
-from skillgrove.domain.words import clip, counted
+from skillgrove.domain.words import clip, counted, single_spaced
 from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import Brief, EvolveState
 from skillgrove.nodes.evolve.study import Study, study_of
@@ -98,7 +99,7 @@ def _advice(picture: Picture, cluster: Cluster, shown: list[Observed], brief: Br
 
 def _told(run: Observed, chars: int) -> str:
     """Never with the expected answer, which could only be copied."""
-    note = "" if run.trace.note.startswith("Expected:") else clip(" ".join(run.trace.note.split()), 400)
+    note = "" if run.trace.note.startswith("Expected:") else clip(single_spaced(run.trace.note), 400)
     return transcript(run.trace, chars) + (f"\nscorer: {note}" if note else "")
 
 
@@ -135,8 +136,7 @@ def consolidate(state: EvolveState, services: Services) -> EvolveState:
     rules = rules_of(p for p in sorted(patches, key=lambda p: -p.round) if p.cluster in current)
     with ThreadPoolExecutor(study.options.concurrency) as pool:
         while len(rules) > _MANY_RULES or (study.options.analysts == "each" and len(rules) > len(current)):
-            ordered = sorted(rules, key=lambda rule: rule.clusters[0])
-            batches = [ordered[start : start + _BRANCHES] for start in range(0, len(ordered), _BRANCHES)]
+            batches = batch_iterate(_BRANCHES, sorted(rules, key=lambda rule: rule.clusters[0]))
             count, rules = len(rules), consolidated(chain.from_iterable(pool.map(partial(_merged, picture), batches)))
             if len(rules) > count * 0.9:
                 break

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from langchain_core.messages import HumanMessage
 
-from skillgrove.adapters.case_files import read_cases
+from skillgrove.adapters.cases.reader import read_cases
 from skillgrove.adapters.player import AgentPlayer, FunctionPlayer
 from skillgrove.adapters.references import resolve
 from skillgrove.adapters.tools import arguments, described
@@ -22,7 +22,7 @@ from skillgrove.domain.ids import derive_id
 from skillgrove.domain.scope import SHARED, Scope
 from skillgrove.domain.steps import OWN_TOOLS
 from skillgrove.domain.trace import Trace, read_messages
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, single_spaced
 from skillgrove.nodes.evolve.bench import Bench
 from skillgrove.nodes.evolve.scorer import Score, Scorer, needs_a_judge
 from skillgrove.nodes.journal import Journal
@@ -101,7 +101,7 @@ class Assignment:
     def tools(self) -> dict[str, str]:
         """By name, each tool as analysts are told of it."""
         found = {
-            name: f"{name}({', '.join(arguments(tool))}): {clip(' '.join(purpose.split()), 200)}"
+            name: f"{name}({', '.join(arguments(tool))}): {clip(single_spaced(purpose), 200)}"
             for tool in getattr(self._request, "tools", ())
             for name, purpose in [described(tool)]
             if name not in OWN_TOOLS

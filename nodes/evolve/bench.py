@@ -16,7 +16,7 @@ from langgraph.errors import GraphRecursionError
 
 from skillgrove.adapters.deadline import OverdueError, within
 from skillgrove.adapters.player import AgentPlayer, FunctionPlayer
-from skillgrove.adapters.structured import is_passing
+from skillgrove.adapters.structured import is_passing, usage_of
 from skillgrove.adapters.watch import Watch
 from skillgrove.domain.errors import BudgetSpentError, HarnessError, InputError, SettingsError, StoreError
 from skillgrove.domain.evolve.cases import Case
@@ -26,9 +26,9 @@ from skillgrove.domain.evolve.options import EvolveOptions
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.records import Usage
 from skillgrove.domain.skill import Skill
-from skillgrove.domain.steps import Step, read_steps
+from skillgrove.domain.steps import is_outage, read_steps
 from skillgrove.domain.trace import Trace
-from skillgrove.domain.words import clip
+from skillgrove.domain.words import clip, single_spaced
 from skillgrove.nodes.evolve.scorer import Scorer
 from skillgrove.nodes.journal import Journal
 from skillgrove.store.traces import stored_messages
@@ -183,7 +183,7 @@ class Bench:
         with self._counting:
             self._played += 1
             if lost:
-                self.lost[lost] = self.journal.services.redact.text(" ".join(cause.split()))
+                self.lost[lost] = self.journal.services.redact.text(single_spaced(cause))
                 share = _MOST_LOST if len(self.lost) > 3 * _FEW_LOST else 2 * _MOST_LOST
                 if len(self.lost) >= _FEW_LOST and len(self.lost) > share * self._played:
                     raise self._broken()
@@ -198,12 +198,9 @@ class Bench:
 def _is_the_agents_own(error: Exception) -> bool:
     """A loop, an overlong prompt or a call that its tool refused is the agent's doing, and scores 0."""
     own = isinstance(error, _OWN_FAULTS) or type(error).__name__ in _CALL_LIMITS
-    return own and not Step("", {}, str(error), True, 0).passing_fault
+    return own and not is_outage(str(error))
 
 
 def _reported(messages: Sequence[Any]) -> Usage:
     """For a model that LangChain did not see, what the returned messages say of their cost."""
-    counts = [used for message in messages if (used := getattr(message, "usage_metadata", None))]
-    return sum(
-        (Usage(calls=1, input_tokens=u["input_tokens"], output_tokens=u["output_tokens"]) for u in counts), Usage()
-    )
+    return sum((usage_of([], message) for message in messages if getattr(message, "usage_metadata", None)), Usage())

@@ -40,7 +40,7 @@ def diagnose(state: EvolveState, services: Services) -> EvolveState:
         tell(f"  {counted(len(traces), 'run')}: {summary}")
     # So that forgetting a stored trace takes this run's records with it.
     quoted = {run.trace.id for run in picture.failures} | {shown for brief in briefs for shown in brief["shown"]}
-    services.store.traces.note_run(study.thread_id, quoted)
+    services.store.threads.note_traces(study.thread_id, quoted)
     return {"findings": [cluster.fault.summary for cluster in picture.clusters], "briefs": briefs}
 
 

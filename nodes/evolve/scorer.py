@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 from pydantic import BaseModel
 
-from skillgrove.adapters.player import finished
+from skillgrove.adapters.awaiting import finished
 from skillgrove.domain.errors import InputError
 from skillgrove.domain.evolve.answers import Answer, own_calls, parrots
 from skillgrove.domain.evolve.cases import Case

@@ -150,8 +150,7 @@ class Study:
 
     def proposal(self, candidate: Candidate) -> Proposal:
         fields = {"id": derive_id(self.journal.run_id, candidate.id), "scope": self.work.scope, "source": "evolve"}
-        update = {"action": "update", "parent_id": self.parent_id} if self.parent else {}
-        return Proposal.of(self.text_of(candidate), **fields, **update)
+        return Proposal.after(self.parent, self.text_of(candidate), **fields)
 
     def lesson_key(self, cluster_id: str) -> str:
         return derive_id("evolve", self.name, cluster_id)

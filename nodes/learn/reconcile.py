@@ -14,7 +14,8 @@ from skillgrove.nodes.learn.recall import score
 from skillgrove.nodes.learn.record import signals
 from skillgrove.nodes.learn.state import LearnState
 from skillgrove.nodes.services import Services
-from skillgrove.store.revisions import StoredSkill, skill_id
+from skillgrove.store.revisions import skill_id
+from skillgrove.store.stored import StoredSkill
 
 _CANDIDATES = 8
 _RECENT_LESSONS = 500

@@ -12,7 +12,7 @@ from skillgrove.domain.signals import Signals
 from skillgrove.domain.stamp import Stamp
 from skillgrove.domain.trace import Outcome, Trace, read_messages, turn_starts, with_context
 from skillgrove.nodes.learn.state import LearnState
-from skillgrove.nodes.publish.decisions import reconsider
+from skillgrove.nodes.publish.outcomes import reconsider
 from skillgrove.nodes.publish.trials import tend
 from skillgrove.nodes.services import Services
 
@@ -30,7 +30,7 @@ def record(state: LearnState, services: Services) -> LearnState:
         if outcome:
             services.store.traces.set_outcome(trace.id, outcome)
     if run.thread_id:
-        services.store.traces.note_thread(run.thread_id, trace.id)
+        services.store.threads.note(run.thread_id, trace.id)
     if outcome or trace.outcome:
         reconsider(services, trace.id)
         tend(services, scored=trace.served if trace.toolset and not state.get("thrifty") else ())

@@ -10,11 +10,12 @@ from skillgrove.domain.review import Cure, NewRules, Review
 from skillgrove.domain.signals import Signals
 from skillgrove.domain.transcript import transcript
 from skillgrove.domain.words import clip, words
+from skillgrove.nodes.consulting import ask
 from skillgrove.nodes.learn.record import signals
 from skillgrove.nodes.learn.state import LearnState
 from skillgrove.nodes.learn.thrift import passed_over
 from skillgrove.nodes.services import Services
-from skillgrove.store.revisions import StoredSkill
+from skillgrove.store.stored import StoredSkill
 
 _MOST_LESSONS = 6
 _RECENT_LESSONS = 200
@@ -30,7 +31,8 @@ def review(state: LearnState, services: Services) -> LearnState:
     for recovery in run.recoveries:
         if recovery.key in state["errors"]:
             tried = [lesson for lesson in store.ledger.keyed(run.scope, [recovery.key]) if lesson.state == "live"]
-            cure = services.ask(
+            cure = ask(
+                services,
                 "cure",
                 Cure,
                 run.trace.id,
@@ -84,7 +86,8 @@ def _review_run(
             for s in skills
         ]
         try:
-            return services.ask(
+            return ask(
+                services,
                 "reviewer",
                 Review if may_change else NewRules,
                 trace.id,

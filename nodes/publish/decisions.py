@@ -1,15 +1,15 @@
-"""What people, timeouts and late outcomes decide about stored revisions."""
+"""What people and timeouts decide about stored revisions."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from skillgrove.domain.edits import Edit, inverse, rules
+from skillgrove.domain.edits import Edit, rules
 from skillgrove.domain.errors import ConflictError, InputError, NotFoundError
-from skillgrove.domain.gates import effectiveness_gate
 from skillgrove.domain.ids import derive_id
 from skillgrove.domain.likeness import related
 from skillgrove.domain.reconcile import still_new
-from skillgrove.domain.revision import EVIDENCE, TIMEOUT, WAITING, Decision, Proposal, Revision
+from skillgrove.domain.revision import TIMEOUT, WAITING, Decision, Proposal, Revision
 from skillgrove.domain.scope import Scope
 from skillgrove.domain.skill import Skill
 from skillgrove.nodes.publish import checks
@@ -29,20 +29,34 @@ def decide(services: Services, revision_id: str, decision: Decision) -> Revision
         raise ConflictError(f"The revision {revision.id} is not waiting: it is {revision.status}{by}.")
     successor = successor_of(services, revision, decision) if decision.approve else None
     who = {"actor": decision.by, "note": services.redact.text(decision.note)}
-    with store.database.write():
-        if store.revisions.get(revision.id).status != revision.status:
-            raise ConflictError(f"Someone else has just decided on the revision {revision.id}.")
+    with deciding_on(services, revision):
         if not decision.approve:
-            result = store.lifecycle.close(revision, "rejected", "reject", **who)
-        elif successor is None:
-            result = store.lifecycle.activate(revision, decided=True, **who)
-        else:
-            bundle = store.revisions.files(revision.id) if successor.parent_id == revision.parent_id else None
-            result = store.lifecycle.admit(successor, bundle=bundle, decided=True, **who)
-            store.lifecycle.close(revision, "archived", "replace", **who)
-            store.ledger.tried([lesson.id for lesson in store.ledger.of_revision(revision.id)], result.id)
-    store.derive()
-    return result
+            return store.lifecycle.close(revision, "rejected", "reject", **who)
+        return put_live(services, revision, successor, decided=True, **who)
+
+
+@contextmanager
+def deciding_on(services: Services, revision: Revision) -> Iterator[None]:
+    """One transaction, in which the revision still stands as it was read."""
+    with services.store.database.write():
+        if services.store.revisions.get(revision.id).status != revision.status:
+            raise ConflictError(f"Someone else has just decided on the revision {revision.id}.")
+        yield
+    services.store.derive()
+
+
+def put_live(
+    services: Services, revision: Revision, successor: Proposal | None, *, actor: str, note: str, decided: bool
+) -> Revision:
+    """Activate the revision, or else the successor, which takes over its lessons."""
+    store = services.store
+    if successor is None:
+        return store.lifecycle.activate(revision, actor=actor, note=note, decided=decided)
+    bundle = store.revisions.files(revision.id) if successor.parent_id == revision.parent_id else None
+    active = store.lifecycle.admit(successor, bundle=bundle, actor=actor, note=note, decided=decided)
+    store.lifecycle.close(revision, "archived", "replace", actor=actor, note=note)
+    store.ledger.tried([lesson.id for lesson in store.ledger.of_revision(revision.id)], active.id)
+    return active
 
 
 def successor_of(services: Services, revision: Revision, decision: Decision) -> Proposal | None:
@@ -137,40 +151,3 @@ def decide_overdue(services: Services) -> None:
                 decide(
                     services, revision.id, Decision(approve=approve, by=TIMEOUT, note=f"undecided after {timeout:g} s")
                 )
-
-
-def release_settled(services: Services, lesson_ids: list[str]) -> None:
-    """End the wait of revisions whose lessons a better run has now brought further."""
-    store = services.store
-    for revision_id in {r for lesson in store.ledger.get(lesson_ids) for r in lesson.revisions}:
-        waiting, lessons = store.revisions.get(revision_id), store.ledger.of_revision(revision_id)
-        if waiting.status == "pending_eval" and all(lesson.state != "pending_eval" for lesson in lessons):
-            store.lifecycle.close(waiting, "archived", "release", actor=EVIDENCE, note="a later run bore it out")
-
-
-def reconsider(services: Services, trace_id: str) -> None:
-    """Take back what is served on the strength of runs that all turned out to have failed."""
-    store = services.store
-    for revision_id in {r for lesson in store.ledger.of_trace(trace_id) for r in lesson.revisions}:
-        with suppress(ConflictError), store.database.write():
-            revision = store.revisions.get(revision_id)
-            traces = {trace for lesson in store.ledger.of_revision(revision_id) for trace in lesson.traces}
-            scores = [store.traces.scores(traces).get(trace) for trace in traces]
-            served = revision.number is not None and not revision.withdrawn
-            if not served or revision.source != "learn" or not revision.provisional or None in scores:
-                continue
-            revision.score = max(score or 0 for score in scores)
-            if (found := effectiveness_gate(revision, services.settings.min_score)) and not services.settings.shadow:
-                _take_out(services, revision)
-                store.lifecycle.suspend(store.revisions.get(revision_id), found, actor=EVIDENCE)
-    store.derive()
-
-
-def _take_out(services: Services, revision: Revision) -> None:
-    """Where later revisions were built on it, a new one undoes its edits and keeps theirs."""
-    current = services.store.revisions.current(revision.scope, revision.name)
-    if current and current.id != revision.id:
-        edits = [inverse(edit) for edit in reversed(revision.edits)]
-        fields = {"id": derive_id("undo", revision.id, current.id), "scope": revision.scope, "parent_id": current.id}
-        undo = Proposal.of(current.skill.edited(edits), action="update", edits=edits, **fields)
-        services.store.lifecycle.admit(undo, actor=EVIDENCE, note=f"undoes {revision.id}, whose run failed")

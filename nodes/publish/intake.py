@@ -116,15 +116,7 @@ def propose(
     findings: list[Finding],
 ) -> Revision:
     parent = services.store.revisions.current(scope, skill.name)
-    proposal = Proposal.of(
-        skill,
-        id=derive_id(uuid.uuid4()),
-        scope=scope,
-        source=source,
-        action="update" if parent else "create",
-        parent_id=parent.id if parent else None,
-        findings=findings,
-    )
+    proposal = Proposal.after(parent, skill, id=derive_id(uuid.uuid4()), scope=scope, source=source, findings=findings)
     proposal = proposal.finding(checks.spec(proposal, services) + checks.safety(proposal, services, unsafe))
     return services.store.lifecycle.admit(proposal, actor=by, bundle=skill.files)
 

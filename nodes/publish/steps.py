@@ -15,7 +15,8 @@ from skillgrove.domain.safety import scan
 from skillgrove.domain.secrets import REDACTED
 from skillgrove.domain.skill import BundledFile, Skill
 from skillgrove.nodes.publish import checks
-from skillgrove.nodes.publish.decisions import decide, release_settled
+from skillgrove.nodes.publish.decisions import decide
+from skillgrove.nodes.publish.outcomes import release_settled
 from skillgrove.nodes.publish.state import PublishState
 from skillgrove.nodes.services import Services
 
@@ -42,13 +43,11 @@ def receive(state: PublishState, services: Services) -> PublishState:
     parent = services.store.revisions.current(run.scope, skill.name)
     if parent and parent.text == text:
         return {**fresh, **_result(parent)}
-    proposal = Proposal.of(skill, id=derive_id(run.task_id, text), scope=run.scope, source="graph")
+    proposal = Proposal.after(parent, skill, id=derive_id(run.task_id, text), scope=run.scope, source="graph")
     if REDACTED in text:
         proposal.findings.append(Finding(gate="safety", reason="it held a secret, or what looks like one"))
-    if parent:
-        proposal.action, proposal.parent_id = "update", parent.id
-        if not same_job(skill, parent.skill):
-            proposal.findings.append(hold("it would replace a different skill of the same name"))
+    if parent and not same_job(skill, parent.skill):
+        proposal.findings.append(hold("it would replace a different skill of the same name"))
     return {**fresh, "proposal": proposal.model_dump(mode="json")}
 
 
@@ -103,7 +102,7 @@ def skill_store(state: PublishState, services: Services) -> PublishState:
             store.ledger.tried(state.get("lessons", []), revision.id)
             release_settled(services, state.get("lessons", []))
             if thread_id := run_context().thread_id:
-                store.traces.note_thread(thread_id, revision.id)
+                store.threads.note(thread_id, revision.id)
     except ConflictError as error:
         return {"status": "stale", "skill": proposal.name, "revision_id": None, "reasons": [str(error)]}
     store.derive()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from skillgrove.domain.errors import ConflictError
 from skillgrove.domain.revision import TRIAL, Decision, Finding, Revision
 from skillgrove.domain.trial import Trial, TrialState, weigh
-from skillgrove.nodes.publish.decisions import successor_of
+from skillgrove.nodes.publish.decisions import deciding_on, put_live, successor_of
 from skillgrove.nodes.services import Services
 
 _LONGEST_SECONDS = 30 * 86_400
@@ -133,18 +133,10 @@ def admit_on_trial(services: Services, revision_id: str, *, by: str, note: str =
     if store.trials.find(revision.id):
         raise ConflictError(f"The revision {revision.id} has had its trial. Approve or reject it.")
     successor = successor_of(services, revision, Decision(approve=True, by=by))
-    with store.database.write():
-        if store.revisions.get(revision.id).status != revision.status:
-            raise ConflictError(f"Someone else has just decided on the revision {revision.id}.")
-        if successor:
-            active = store.lifecycle.admit(successor, actor=by, note=note)
-            store.lifecycle.close(revision, "archived", "replace", actor=by, note=note)
-            store.ledger.tried([lesson.id for lesson in store.ledger.of_revision(revision.id)], active.id)
-        else:
-            active = store.lifecycle.activate(revision, actor=by, note=note)
+    with deciding_on(services, revision):
+        active = put_live(services, revision, successor, actor=by, note=note, decided=False)
         if not (started := _start(services, active, candidate=True, actor=by)):
             raise ConflictError(
                 "No trial can start: trial_share is 0, shadow is on, or the earlier revision was withdrawn."
             )
-    store.derive()
     return started[0]

@@ -226,3 +226,20 @@ def test_a_container_gets_no_network_and_the_command_as_one_argument(project, tm
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     arguments = sandboxed(project, "echo 'a b'; ls", kind="docker").output.splitlines()
     assert ("--network=none" in arguments, arguments[-1]) == (True, "echo 'a b'; ls")
+
+
+@pytest.mark.parametrize("mine", [None, "mine"], ids=["delivered", "left as a patch"])
+def test_an_old_builds_repository_goes_and_an_undelivered_patch_stays(start, project, home, monkeypatch, mine):
+    if mine:
+        put(project, kept_txt="")
+        commit_all(project)
+        put(project, greeting_txt=mine)
+    grove, _ = start(shell("echo hello > greeting.txt"))
+    report = build(grove, project, verify=["grep hello greeting.txt"])
+    folder, clock = home / "builds" / report.task_id, time.time
+    grove.skills.refresh()
+    assert (folder / "git").is_dir()
+    monkeypatch.setattr(time, "time", lambda: clock() + 31 * 86_400)
+    grove.skills.refresh()
+    assert [path.name for path in folder.glob("*")] == (["result.patch"] if mine else [])
+    assert grove.tasks.report(report.task_id).delivered == (not mine)

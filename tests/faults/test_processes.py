@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -50,3 +52,12 @@ def test_eight_processes_update_one_skill_and_lose_nothing(set_up, spawn, capfd,
         assert_sound(grove, {"invoices": len(learned)})
         assert grove.metrics().traces >= 2 * len(learned) - 1
     assert "locked" not in capfd.readouterr().err
+
+
+def test_a_forked_child_can_run_async_rollouts():
+    script = (
+        "import asyncio, os, signal; from skillgrove.adapters.awaiting import finished; finished(asyncio.sleep(0))\n"
+        "if not os.fork(): signal.alarm(20); os._exit(finished(asyncio.sleep(0, 7)))\n"
+        "raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 7

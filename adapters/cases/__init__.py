@@ -1,0 +1,1 @@
+"""Read cases from the files that people have."""
