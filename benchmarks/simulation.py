@@ -153,7 +153,7 @@ WITHOUT = {
     "racing": {"race._clear_lap": lambda *_: [], "race.block_ends": lambda cases: [cases]},
     "deletions": {"audition.suspects": lambda *_: []},
     "the ledger": {"analyse._tried": lambda *_: [], "audition._untried": lambda _, __, acts: acts},
-    "the control runs": {"audition._needed": lambda _, acts: acts},
+    "the control runs": {"audition.needed_among": lambda _, acts: acts},
     "the early stop": {"confirm.early_looks": lambda _: []},
 }
 

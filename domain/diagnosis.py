@@ -30,12 +30,16 @@ def diagnosis(recovery: Recovery) -> str:
 
 def corrected(rule: str, recovery: Recovery) -> str:
     """Where code knows the exact form that worked, it takes the place of a vaguer placeholder in the rule's call."""
-    for name in recovery.changed:
-        if value := _wrapped(recovery, name):
-            form = json.dumps(f"<{name}>".join(value.split(recovery.fixed.args[name])), ensure_ascii=False)
-            if form not in rule:
-                rule = f'"{name}": {form}'.join(re.split(rf'"{re.escape(name)}": ?"<[^"]*"', rule))
+    for name, value in working_form(recovery).items():
+        if (form := json.dumps(value, ensure_ascii=False)) not in rule:
+            rule = f'"{name}": {form}'.join(re.split(rf'"{re.escape(name)}": ?"<[^"]*"', rule))
     return rule
+
+
+def working_form(recovery: Recovery) -> dict[str, str]:
+    """For each argument whose accepted value wraps the rejected one, that value with a placeholder."""
+    wrapped = ((name, _wrapped(recovery, name)) for name in recovery.changed)
+    return {name: f"<{name}>".join(value.split(recovery.fixed.args[name])) for name, value in wrapped if value}
 
 
 def shortcoming(rule: str, recovery: Recovery) -> str | None:

@@ -21,11 +21,11 @@ def evolve(arena: Arena) -> Outcome:
     def progress(line: str) -> None:
         print(" ", line, flush=True)
         if line.startswith("Confirming"):
-            figures["unconfirmed_tokens"] = arena.meter.tokens
+            figures["found_tokens"] = arena.meter.tokens
 
     running = {"agent": arena.agent, "score": task.score, "concurrency": 1, "budget": Budget(seconds=86_400)}
     report = arena.grove.evolve(task.name, cases=task.learn, **running, seed=arena.seed, progress=progress)
-    figures = {"unconfirmed_tokens": arena.meter.tokens, **figures, "verdict": report.verdict}
+    figures = {"found_tokens": arena.meter.tokens, **figures, "verdict": report.verdict}
     return arena.grove.skills.get(task.name).body, {**figures, "rollouts": report.usage.rollouts}
 
 
@@ -34,8 +34,12 @@ def peer(arena: Arena, *, small: bool) -> Outcome:
     import gepa
     from gepa.adapters.langchain_adapter.langchain_adapter import LangChainAdapter, make_reflection_lm
 
+    spent = []  # after each rollout
+
     def rollout(candidate, example):
-        return dict(zip(("messages", "score", "note"), arena.play(candidate["skill"], example["case"]), strict=True))
+        played = arena.play(candidate["skill"], example["case"])
+        spent.append(arena.meter.tokens)
+        return dict(zip(("messages", "score", "note"), played, strict=True))
 
     def scored(_, state):
         if "error" in state:  # GEPA would take an outage for a score
@@ -58,7 +62,8 @@ def peer(arena: Arena, *, small: bool) -> Outcome:
         cache_evaluation=True,
         seed=arena.seed,
     )
-    return result.best_candidate["skill"], {}
+    validated = min(result.discovery_eval_counts[result.best_idx] + cut, len(spent))
+    return result.best_candidate["skill"], {"found_tokens": spent[validated - 1]}
 
 
 def rewrite(arena: Arena) -> Outcome:

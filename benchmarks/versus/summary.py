@@ -14,12 +14,12 @@ Row = dict[str, Any]
 
 
 def table(rows: list[Row]) -> str:
-    lines = ["| Task | Method | Test score | By seed | Tokens | Before confirming | Rollouts |", "|---" * 7 + "|"]
+    lines = ["| Task | Method | Test score | By seed | Tokens | When it had its text | Rollouts |", "|---" * 7 + "|"]
     rows = sorted(rows, key=lambda row: (row["task"], list(METHODS).index(row["method"]), row["seed"]))
     for runs in grouped(rows, lambda row: (row["task"], row["method"])):
         first, score = runs[0], f"{fmean(run['score'] for run in runs):.0%}"
         seeds = ", ".join(f"{run['score']:.0%}" for run in runs if run["seed"])
-        names = ("tokens", "unconfirmed_tokens", "rollouts")
+        names = ("tokens", "found_tokens", "rollouts")
         spent = [f"{fmean(run[name] for run in runs):,.0f}" if first.get(name) else "" for name in names]
         lines.append(f"| {' | '.join([first['task'], first['method'], score, seeds, *spent])} |")
     return "\n".join(lines)

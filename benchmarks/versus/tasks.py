@@ -58,17 +58,14 @@ def parcel_weight(parcel: str) -> dict[str, object]:
 
 
 def conventions(_: Path | None) -> Task:
-    """Three tools state their argument's form in errors, and one in an empty result. A failed call costs the answer."""
-    stock, (tickets, _, servers, _) = suites.SUITES["demo"][0], suites.SUITES["tuning"]
-    hosts = f"{' '.join(servers.keys())} birch heron lotus nova quartz sable tundra violet willow zephyr amber basil"
-    hosts += " coral dune ember"
-    parcels = suites.Family(parcel_weight, ["How heavy is parcel {}?", "What does parcel {} weigh?"], stock.keys)
-    families = [stock, tickets, servers._replace(keys=hosts.split), parcels]
-    learn, test = ([Case(*task) for task in tasks] for tasks in suites.split(families, 0, learn=15, report=40))
-    written = (
-        '- Call stock_level with {"part": "PN-<number>"}.\n- Call ticket_age with {"ticket": "HELP/<number>"}.\n'
-        '- Call server_load with {"host": "<name>.lan"}.\n- Call parcel_weight with {"parcel": "PX<number>"}.'
-    )
+    """One tool states its argument's form in an error, and one in an empty result. A failed call costs the answer."""
+    stock = suites.SUITES["demo"][0]
+    families = [
+        stock,
+        suites.Family(parcel_weight, ["How heavy is parcel {}?", "What does parcel {} weigh?"], stock.keys),
+    ]
+    learn, test = ([Case(*task) for task in tasks] for tasks in suites.split(families, 0, learn=30, report=40))
+    written = '- Put "PN-" before a part\'s number, as in PN-12.\n- Put "PX" before a parcel\'s number, as in PX34.'
     tools = [family.tool.model_copy(update={"handle_tool_error": True}) for family in families]
     rules = "- Always call a tool to look the figure up.\n- Answer in one sentence."
     return Task("look-ups", "You answer questions about operations.", rules, written, learn, test, tools, 2)

@@ -12,7 +12,7 @@ from skillgrove.domain.evolve.answers import Answer, declines, parrots
 from skillgrove.domain.evolve.cases import Case, grouped, in_turns
 from skillgrove.domain.evolve.checks import PARROTED
 from skillgrove.domain.ids import derive_id
-from skillgrove.domain.steps import Step, leaves, read_steps
+from skillgrove.domain.steps import Step, as_json, leaves, read_steps
 from skillgrove.domain.trace import Trace
 from skillgrove.domain.words import clip, overlap, single_spaced, words
 
@@ -63,6 +63,16 @@ class Cluster:
     def id(self) -> str:
         return derive_id(self.fault.kind, self.fault.subject, length=8)
 
+    @property
+    def may_be_chance(self) -> bool:
+        """One run failed, on no critical case, and neither a tool nor the scorer says why."""
+        case = self.members[0].case
+        return (
+            len(self.members) == 1
+            and self.fault.kind != "success"
+            and not (self.fault.is_told or (case and case.critical))
+        )
+
 
 def is_parroted(trace: Trace) -> bool:
     return trace.note == PARROTED or parrots(trace.messages)
@@ -110,14 +120,23 @@ def _largest(found: Mapping[tuple[str, str], Cluster]) -> list[Cluster]:
 
 
 def _errors(steps: Sequence[Step]) -> Iterator[Fault]:
-    for step in steps:
-        if step.is_mistake:
-            error = single_spaced((step.result or "")[:1000])
-            for name, value in leaves(step.args):
-                if 1 < len(value) < 200:
-                    error = f"<{name}>".join(re.split(rf"(?<!\w){re.escape(value)}(?!\w)", error))
-            subject = " ".join(sorted(word for word in words(re.sub("<[^<>]*>", "", error)) if word.isalpha()))
-            yield Fault("tool_error", subject or step.tool, f"{step.tool} failed with: {clip(error, 300)}")
+    return (_from_a_tool(step, "failed with") for step in steps if step.is_mistake)
+
+
+def _from_a_tool(step: Step, verb: str) -> Fault:
+    said = single_spaced((step.result or "")[:1000])
+    for name, value in leaves(step.args):
+        if 1 < len(value) < 200:
+            said = f"<{name}>".join(re.split(rf"(?<!\w){re.escape(value)}(?!\w)", said))
+    subject = " ".join(sorted(word for word in words(re.sub("<[^<>]*>", "", said)) if word.isalpha()))
+    return Fault("tool_error", subject or step.tool, f"{step.tool} {verb}: {clip(said, 300)}")
+
+
+def _found_nothing(step: Step) -> bool:
+    """Whether the result is an empty list, or a record whose lists all are."""
+    data = as_json(step.result or "") if step.succeeded else None
+    lists = [each for each in (data.values() if isinstance(data, dict) else [data]) if isinstance(each, list)]
+    return bool(lists) and not any(lists)
 
 
 def _conduct(run: Observed, steps: Sequence[Step], has_tools: bool) -> Iterator[Fault]:
@@ -135,6 +154,8 @@ def _conduct(run: Observed, steps: Sequence[Step], has_tools: bool) -> Iterator[
         )
     elif has_tools and not steps and not run.trace.error:
         yield Fault("no_tool", "", "The agent replied without calling a tool to look up or do what was asked.")
+    elif steps and _found_nothing(steps[-1]):
+        yield _from_a_tool(steps[-1], "found nothing")
     elif declines(run.answer):
         yield Fault("refusal", "", "The agent declined a request that it should have answered.")
 
@@ -163,16 +184,6 @@ def _way(run: Observed, steps: Sequence[Step]) -> Fault | None:
     if tools := " and ".join([*dict.fromkeys(step.tool for step in steps if step.succeeded)][:4]):
         return Fault("success", tools, f"The agent succeeded by calling {tools}.")
     return None
-
-
-def stock_rule(fault: Fault, tool: str | None) -> str | None:
-    """Where code can read a fault off a trace, the plain cure needs no model. `tool` is the one that successes use."""
-    call = f"call {tool}" if tool else "call the tool that fits"
-    return {
-        "no_tool": f"Before you answer, {call}. Answer from its result.",
-        "parroting": f"Users may be wrong. When the user corrects you, {call} again, and answer from its result.",
-        "loop": f"Do not call {fault.subject} twice with the same arguments. Answer from the result that you have.",
-    }.get(fault.kind)
 
 
 def contrast(failure: Observed, successes: Sequence[Observed]) -> Observed | None:

@@ -1,17 +1,16 @@
 """Try each edit by itself on a few of the failures that it is meant for. One bad rule can spoil a whole candidate."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from skillgrove.domain.errors import BudgetSpentError
-from skillgrove.domain.evolve.candidates import Candidate, Hearing, Rule, suspects
-from skillgrove.domain.evolve.cases import Case, grouped
+from skillgrove.domain.evolve.candidates import Hearing, Rule, instructions, suspects
+from skillgrove.domain.evolve.cases import grouped
 from skillgrove.domain.evolve.evidence import LEAST_PAIRS
 from skillgrove.domain.evolve.faults import said_by_the_agent, said_of
 from skillgrove.domain.evolve.race import FIRST_BLOCK
 from skillgrove.domain.words import counted, words
-from skillgrove.nodes.evolve.bench import Arm
+from skillgrove.nodes.evolve.acts import CASES, Act, needed_among
 from skillgrove.nodes.evolve.draft import enter, objection_to
 from skillgrove.nodes.evolve.picture import Picture, picture_of
 from skillgrove.nodes.evolve.state import EvolveState
@@ -19,24 +18,7 @@ from skillgrove.nodes.evolve.study import study_of
 from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
-_CASES, _WORDINGS, _DELETIONS = 2, 3, 2
-
-
-@dataclass
-class _Act:
-    """One edit. `aim` is the cluster that it is tried on, and `mended` is None until it has been."""
-
-    text: str
-    aim: str
-    candidate: Candidate
-    cases: Sequence[Case]
-    costly: bool = False  # it deletes a person's passage for a rare fault, which takes many runs to prove
-    mended: list[Case] | None = field(default=None, init=False)
-    whole: bool = field(default=False, init=False)  # none of its cases shows the fault any more
-
-    @property
-    def count(self) -> int:
-        return 2 * len(self.mended or ()) + self.whole
+_WORDINGS, _DELETIONS, _TOGETHER = 3, 2, 3
 
 
 def audition(state: EvolveState, services: Services) -> EvolveState:
@@ -49,7 +31,7 @@ def audition(state: EvolveState, services: Services) -> EvolveState:
         return {"hearing": unheard.model_dump()}
     rules = [rule for rule in map(Rule.model_validate, journal.get(f"rules/{round_:03}")) if not rule.keeps]
     wordings = grouped((act for rule in rules if (act := _adding(picture, rule))), lambda act: act.aim)
-    cuts = _untried(picture, round_, [act for text in unheard.doubted[:50] if (act := _cutting(picture, text))])
+    cuts = _untried(picture, round_, _deletions(picture, unheard.doubted[:50]))
     wordings = [fresh for acts in wordings if (fresh := _untried(picture, round_, acts)[:_WORDINGS])]
     try:
         _hear(picture, round_, first := [*(acts[0] for acts in wordings), *cuts[:_DELETIONS]])
@@ -58,21 +40,21 @@ def audition(state: EvolveState, services: Services) -> EvolveState:
         _hear(picture, round_, more + ([] if solved else cuts[_DELETIONS : 2 * _DELETIONS]))
         best = [max(acts, key=lambda act: act.count) for acts in wordings]
         helped = sorted((act for act in [*cuts, *best] if act.count), key=lambda act: (act.costly, -act.count))
-        needed = _needed(picture, helped)
+        needed = needed_among(picture, helped)
     except BudgetSpentError:
         return {"hearing": unheard.model_dump()}  # the race will say so
     heard = [act for act in [*first, *more, *cuts] if act.mended is not None]
     # A fault that came right by itself counts twice towards giving it up.
     unhelped = {act.aim for act in heard} - {act.aim for act in needed}
     journal.keep(f"unhelped/{round_:03}", [*unhelped, *unhelped & {act.aim for act in helped}])
-    journal.keep(f"in vain/{round_:03}", [[act.text, act.aim] for act in heard if not act.count])
-    journal.keep(f"cuts/{round_:03}", [[act.text, act.aim] for act in helped if act in cuts])
+    journal.keep(f"in vain/{round_:03}", [[act.texts, act.aim] for act in heard if not act.count])
+    journal.keep(f"cuts/{round_:03}", [[text, act.aim] for act in helped if act in cuts for text in act.texts])
     hearing = Hearing(
         doubted=unheard.doubted,
         held=bool(heard),
-        helpful=[act.text for act in helped if act not in cuts],
-        harmful=[act.text for act in helped if act in cuts],
-        needed=[act.text for act in needed],
+        helpful=_texts(act for act in helped if act not in cuts),
+        harmful=_texts(act for act in helped if act in cuts),
+        needed=_texts(needed),
         mended=[case.key for act in needed for case in act.mended or ()],
     )
     tell(
@@ -81,38 +63,55 @@ def audition(state: EvolveState, services: Services) -> EvolveState:
     return {"hearing": hearing.model_dump()}
 
 
-def _adding(picture: Picture, rule: Rule) -> _Act | None:
+def _texts(acts: Iterable[Act]) -> list[str]:
+    return [*dict.fromkeys(text for act in acts for text in act.texts)]
+
+
+def _adding(picture: Picture, rule: Rule) -> Act | None:
     """A rule that only given traces support is tried on whatever fails."""
     own = set(rule.traces)
     failures = [run for run in picture.failures if run.case]
     cases = [run.case for run in failures if run.case and run.trace.id in own] or [r.case for r in failures if r.case]
     candidate = picture.champion.changed("rules", add=[rule.text])
-    return _Act(rule.text, rule.clusters[0], candidate, cases[:_CASES]) if cases else None
+    return Act([rule.text], rule.clusters[0], candidate, cases[:CASES]) if cases else None
 
 
-def _cutting(picture: Picture, text: str) -> _Act | None:
+def _deletions(picture: Picture, doubted: Sequence[str]) -> list[Act]:
+    """Each passage alone. Second come the likeliest instructions together, since two can each hide the other's harm.
+
+    A person's statement of fact is not tried against a rare fault: any change of wording mends a few cases by luck.
+    """
+    told, cuts = instructions(picture.champion), [[text] for text in doubted]
+    if len(together := [text for text in doubted if text in told][:_TOGETHER]) > 1:
+        cuts.insert(1, together)
+    return [act for texts in cuts if (act := _cutting(picture, texts)) and (texts[0] in told or not act.costly)]
+
+
+def _cutting(picture: Picture, texts: list[str]) -> Act | None:
     """A deletion is tried on the failures that repeat most of its words, and among equals on the largest cluster's."""
-    own = words(text)
+    own = words(" ".join(texts))
     runs = [(c.id, r.case, r) for c in picture.clusters if c.fault.kind != "success" for r in c.members[:50] if r.case]
     runs.sort(key=lambda each: -len(own & words(said_of(each[2]))))
-    cases = [*dict.fromkeys(case for _, case, _ in runs)][:_CASES]
+    cases = [*dict.fromkeys(case for _, case, _ in runs)][:CASES]
     if not runs:
         return None
-    candidate, size = picture.champion.changed("deletion", cut=[text]), sum(aim == runs[0][0] for aim, _, _ in runs)
+    candidate, size = picture.champion.changed("deletion", cut=texts), sum(aim == runs[0][0] for aim, _, _ in runs)
     is_rare = size < LEAST_PAIRS or 3 * size < min(len(picture.runs), 50)
-    return _Act(text, runs[0][0], candidate, cases, is_rare and text in picture.study.lost_by(candidate))
+    return Act(
+        texts, runs[0][0], candidate, cases, is_rare and not set(texts).isdisjoint(picture.study.lost_by(candidate))
+    )
 
 
-def _untried(picture: Picture, round_: int, acts: Sequence[_Act]) -> list[_Act]:
+def _untried(picture: Picture, round_: int, acts: Sequence[Act]) -> list[Act]:
     """Without those that were tried on the same fault in an earlier round, in vain."""
     earlier = [each for before in range(round_) for each in picture.study.journal.get(f"in vain/{before:03}") or ()]
-    return [act for act in acts if [act.text, act.aim] not in earlier]
+    return [act for act in acts if [act.texts, act.aim] not in earlier]
 
 
-def _hear(picture: Picture, round_: int, acts: Sequence[_Act]) -> None:
+def _hear(picture: Picture, round_: int, acts: Sequence[Act]) -> None:
     """At most half of what is left to spend goes here."""
     study, bench = picture.study, picture.study.running
-    affordable = max(study.journal.purse.rollouts_left - 2 * FIRST_BLOCK, 0) // (2 * _CASES)
+    affordable = max(study.journal.purse.rollouts_left - 2 * FIRST_BLOCK, 0) // (2 * CASES)
     acts = [act for act in acts if not objection_to(picture, act.candidate)][:affordable]
     bench.play([(study.arm(act.candidate), case) for act in acts for case in act.cases])
     for act in acts:
@@ -126,24 +125,3 @@ def _hear(picture: Picture, round_: int, acts: Sequence[_Act]) -> None:
             results = {"scores": {p.case.label: p.after for p in pairs}, "holder": fmean(p.before for p in pairs)}
             fate = "helped, tried alone" if act.count else "no help, tried alone"
             enter(study, act.candidate, round_, **results, fate=fate, tokens=study.journal.purse.tokens)
-
-
-def _needed(picture: Picture, acts: Sequence[_Act]) -> list[_Act]:
-    """Those whose case does not come right without them. Any edit seems to mend a case that failed by chance.
-
-    The strongest edit's cases are run under the holder again, and one of each other's under a stronger edit.
-    """
-    study, bench = picture.study, picture.study.running
-    controls: list[list[tuple[Arm, Case]]] = []
-    for place, act in enumerate(acts):
-        rival = min(acts[:place], key=lambda other: other.aim != act.aim, default=None)
-        arm = study.arm(rival.candidate) if rival else study.arm(picture.champion, "again")
-        controls.append([(arm, case) for case in (act.mended or [])[: 1 if rival else _CASES]])
-    if study.journal.purse.rollouts_left < len(acts) + 3 * FIRST_BLOCK:
-        return list(acts)
-    bench.play([play for plays in controls for play in plays])
-
-    def matched(act: _Act, arm: Arm, case: Case) -> bool:
-        return (bench.score(arm, case) or 0) >= (bench.score(study.arm(act.candidate), case) or 0)
-
-    return [a for a, plays in zip(acts, controls, strict=True) if not (plays and all(matched(a, *p) for p in plays))]

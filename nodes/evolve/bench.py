@@ -71,6 +71,10 @@ class Bench:
         kept = self.journal.get(arm.key(case))
         return None if kept is None else float(kept["score"])
 
+    def scored(self, arm: Arm, cases: Sequence[Case]) -> list[str]:
+        """The keys of the cases that it has a score for."""
+        return [case.key for case in cases if self.score(arm, case) is not None]
+
     def observed(self, arm: Arm, cases: Sequence[Case]) -> list[Observed]:
         """The runs that there are of these cases."""
         found = ((arm.key(case), case) for case in cases)

@@ -25,8 +25,7 @@ def observe(state: EvolveState, services: Services) -> EvolveState:
     arm, purse, gained = study.arm(champion), study.journal.purse, bool(state["finishers"])
     # Kept, so that a resumed run goes the same way.
     if (ran := study.journal.get(f"ran/{round_:03}")) is None:
-        ran = [case.key for case in study.split.search if bench.score(arm, case) is not None]
-        study.journal.keep(f"ran/{round_:03}", ran)
+        study.journal.keep(f"ran/{round_:03}", ran := bench.scored(arm, study.split.search))
     due, known = _likeliest_to_fail(state, study, set(ran))[: _MOST_AFTER_A_GAIN if gained else None], len(ran)
     count = max(min(_LATER_LOOK if round_ > 1 else _FIRST_LOOK - known, (purse.rollouts_left + known) // 3), 0)
     # A round that brought nothing looks at more cases than it did.
@@ -47,10 +46,8 @@ def observe(state: EvolveState, services: Services) -> EvolveState:
     tell(f"Round {round_}: {len(seen.failed_keys)} of {sum(run.case is not None for run in seen.runs)} cases fail.")
     if not seen.failures:
         return {"round": round_, "stopped": "no case that was tried still fails"}
-    return {
-        "round": round_,
-        "stopped": "few failures are left that a rule might mend" if gained and failed < 2 else None,
-    }
+    few = failed < 2 or all(cluster.may_be_chance for cluster in seen.clusters if cluster.fault.kind != "success")
+    return {"round": round_, "stopped": "few failures are left that a rule might mend" if gained and few else None}
 
 
 def _likeliest_to_fail(state: EvolveState, study: Study, ran: set[str]) -> list[Case]:

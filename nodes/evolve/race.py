@@ -64,6 +64,8 @@ def race(state: EvolveState, services: Services) -> EvolveState:
         enter(
             study, field[name], round_, fate="won" if leaders[:1] == [name] else "cut short" if stopped else "finished"
         )
+    for name in leaders:
+        study.journal.keep(f"raced/{name}", bench.scored(arms[name], study.split.search))
     dry = 0 if leaders else state["dry_rounds"] + 1
     # A second try is worth its cost while there is no gain at all, or while much is left to gain.
     patience = 1 if state["finishers"] and len(picture.open_keys) < LAP else _PATIENCE

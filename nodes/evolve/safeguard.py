@@ -1,11 +1,12 @@
 """Choose the one text to confirm, and put back what a person wrote unless its removal is itself a gain."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from skillgrove.domain.errors import BudgetSpentError
 from skillgrove.domain.evolve.candidates import Candidate
 from skillgrove.domain.evolve.cases import Case
-from skillgrove.domain.evolve.evidence import ALPHA, damage, differences, p_value, regressions
+from skillgrove.domain.evolve.evidence import ALPHA, Pair, damage, differences, p_value, regressions
 from skillgrove.domain.words import counted
 from skillgrove.nodes.evolve.draft import enter
 from skillgrove.nodes.evolve.state import EvolveState
@@ -13,7 +14,8 @@ from skillgrove.nodes.evolve.study import Study, study_of
 from skillgrove.nodes.progress import tell
 from skillgrove.nodes.services import Services
 
-_BLOCK, _SCOUTED = 6, (8, 16, 32)
+_LOOKS = (6, 10, 16, 24, 40)  # after so many cases
+_RAREST = 12  # a passage that spoils under one case in so many cannot be shown to
 
 
 def safeguard(state: EvolveState, services: Services) -> EvolveState:
@@ -28,16 +30,12 @@ def safeguard(state: EvolveState, services: Services) -> EvolveState:
     harmless = [each for each, pairs in zip(finishers, records, strict=True) if not regressions(pairs)]
     winner = harmless[0] if harmless and damage(records[0]) else finishers[0]
     study.journal.purse.reserve(study.confirming)
-    pairs = bench.pairs(original, study.arm(winner), search)
-    gained = [pair.case for pair in pairs if pair.after > pair.before]
-    known = {pair.case.key for pair in pairs}
-    cases = gained + [case for case in search if case.key not in known and bench.score(study.arm(winner), case) != 0]
     final, due, proven = winner, [lost] if (lost := study.lost_by(winner)) else [], list[str]()
     try:
         while due:
             trial = final.restoring(group := due.pop(0))
             fits = len(trial.body) <= study.room
-            if fits and not _does_worse(study, trial, winner, _known_to_suffer(study, group), cases):
+            if fits and not _does_worse(study, trial, winner, _known_to_suffer(study, group)):
                 final = trial
             elif len(group) > 1 and (fits or len(final.body) + min(map(len, group)) < study.room):
                 due[:0] = [group[: len(group) // 2], group[len(group) // 2 :]]
@@ -61,22 +59,27 @@ def _known_to_suffer(study: Study, passages: Sequence[str]) -> list[Case]:
     return [case for case in study.split.search if case.turns[0] in failed]
 
 
-def _does_worse(study: Study, trial: Candidate, winner: Candidate, suffering: list[Case], others: list[Case]) -> bool:
-    """Both are run afresh, since the winner's scores are partly the luck that made it win.
+def _does_worse(study: Study, trial: Candidate, winner: Candidate, suffering: list[Case]) -> bool:
+    """Cases are added for as long as the test leans that way, first from the slices in which the passages did harm.
 
-    Only the cases that a passage spoils can tell. So while the test leans that way, more of them are looked for.
+    What the winner scored on its way to winning is partly luck, and is run afresh. Its later runs stand.
     """
     if trial.body == study.original.body:  # this is the very comparison that the confirmation makes
         return True
-    bench, arms = study.running, (study.arm(trial, "safeguard"), study.arm(winner, "safeguard"))
-    telling = suffering[:_BLOCK] or others[:_BLOCK]
-    rest, scout = [case for case in dict.fromkeys([*suffering, *others]) if case not in telling], study.arm(trial)
-    for end in (0, *_SCOUTED):
-        bench.run([scout], rest[:end])
-        found = [case for case in rest[:end] if (bench.score(scout, case) or 0) < 1 and case not in telling]
-        telling += found[:_BLOCK]
-        bench.run(arms, telling)
-        gains = differences(bench.pairs(*arms, telling))
-        if p_value(gains) <= ALPHA or sum(gains) <= 0:
+    bench, raced, pairs = study.running, set(study.journal.get(f"raced/{winner.id}")), list[Pair]()
+    known, restored, afresh = study.arm(winner), study.arm(trial, "safeguard"), study.arm(winner, "safeguard")
+    stands, due = set(bench.scored(known, study.split.search)) - raced, [*study.split.search]
+    for before, end in pairwise((0, *_LOOKS)):
+        harmed = {pair.case.slice for pair in pairs if pair.after > pair.before}
+        due.sort(key=lambda case: (case not in suffering, case.slice not in harmed, case.key not in stands))
+        plays, due = (
+            [(known if case.key in stands else afresh, case) for case in due[: end - before]],
+            due[end - before :],
+        )
+        bench.play([*((restored, case) for _, case in plays), *plays])
+        pairs += [pair for arm, case in plays for pair in bench.pairs(restored, arm, [case])]
+        if p_value(gains := differences(pairs)) <= ALPHA:
+            return True
+        if sum((gain > 0) - (gain < 0) for gain in gains) * _RAREST < end:
             break
-    return p_value(gains) <= ALPHA
+    return False

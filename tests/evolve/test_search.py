@@ -363,3 +363,20 @@ def test_where_a_rule_will_do_it_is_preferred_to_a_deletion_that_could_not_be_pr
     cases = [*notes(45, slice="notes"), *(Case(f"letter {n}", slice="letters") for n in range(6))]
     report = evolve(grove, cases=cases, run=lambda text, case: text, score=score)
     assert (report.status, report.gain.after, cure in report.text) == ("active", 1, True)
+
+
+def test_two_instructions_that_hide_each_others_harm_both_go_and_a_third_stays(start):
+    grove, _ = start(f"Write short notes.\n\nAlways add a rhyme.\n\n{SECRET}\n\nAlways shout.", analyst=SIGN)
+    report = evolve(grove, run=lambda text, case: "plain" if "rhyme" in text or "shout" in text else "signed")
+    assert (report.status, report.skill.body.split("\n\n")[:2]) == ("active", ["Write short notes.", SECRET])
+    assert [(each.round, len(each.removed)) for each in report.candidates if each.fate == "won"] == [(1, 3)]
+
+
+@pytest.mark.parametrize(("critical", "studied"), [(False, False), (True, True)])
+def test_a_stray_failure_waits_behind_a_common_one(start, critical, studied):
+    grove, model = start()
+    stray = Case("Write note x", "signed", slice="odd", critical=critical, split="search")
+    cases = [stray, *notes(slice="usual")]
+    report = evolve(grove, cases=cases, run=lambda text, case: "plain" if case is stray else signs(text, case))
+    assert (report.verdict, len([each for each in report.findings if each.round == 1])) == ("improved", 2)
+    assert len(asked(model, "analyst")) == (4 if studied else 2)

@@ -163,3 +163,25 @@ def test_a_text_evolves_with_no_library(tmp_path):
     assert text.startswith("---\nname: prices")
     assert "look_up" in text
     assert list(tmp_path.iterdir()) == []
+
+
+def looked_up(number, *results):
+    steps = (step("stock", result, part=part) for part, result in results)
+    return Trace(messages=run(f"Stock of {number}?", *steps), score=0)
+
+
+@pytest.mark.parametrize(("runs", "rules"), [(1, []), (2, ['When you call stock, pass {"part": "PN-<part>"}.'])])
+def test_code_words_the_form_that_several_runs_found_to_work(start, runs, rules):
+    grove, _ = start()
+    traces = [looked_up(n, (f"70{n}", "Error: unknown part"), (f"PN-70{n}", "4 units")) for n in range(runs)]
+    assert [patch.rule for patch in evolve(grove, traces=traces).patches if patch.by == "code"] == rules
+
+
+def test_an_empty_result_is_a_finding_of_its_own(start):
+    grove, _ = start()
+    empty, full = ('{"found": [], "hint": "Use a code."}', '{"found": [4], "warnings": []}')
+    report = evolve(grove, traces=[looked_up(n, (f"70{n}", result)) for n, result in enumerate([empty, empty, full])])
+    assert [(each.runs, each.summary) for each in report.findings] == [
+        (2, f"stock found nothing: {empty}"),
+        (1, "The agent gave a wrong answer after a call to stock."),
+    ]
