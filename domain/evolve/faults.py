@@ -23,6 +23,7 @@ MOST_FAILURE_CLUSTERS, MOST_SUCCESS_CLUSTERS = 8, 2
 _LOOP = 3
 _PARROTING = "When the user disputed an answer, the agent repeated their claim, without calling a tool to check it."
 _SAID = "The scorer said: "
+_OF_RESULTS = ("results", "matches", "hits", "items", "records", "rows", "documents", "data")
 _ALIKE = 0.5
 _MOST_THEMES = 200  # of feedback, so that clustering stays linear
 
@@ -133,10 +134,8 @@ def _from_a_tool(step: Step, verb: str) -> Fault:
 
 
 def _found_nothing(step: Step) -> bool:
-    """Whether the result is an empty list, or a record whose lists all are."""
     data = as_json(step.result or "") if step.succeeded else None
-    lists = [each for each in (data.values() if isinstance(data, dict) else [data]) if isinstance(each, list)]
-    return bool(lists) and not any(lists)
+    return data == [] or (isinstance(data, dict) and any(data.get(key) == [] for key in _OF_RESULTS))
 
 
 def _conduct(run: Observed, steps: Sequence[Step], has_tools: bool) -> Iterator[Fault]:

@@ -8,6 +8,7 @@ from skillgrove.domain.errors import BudgetSpentError
 from skillgrove.domain.evolve.candidates import Candidate, Hearing
 from skillgrove.domain.evolve.cases import Case
 from skillgrove.domain.evolve.race import FIRST_BLOCK, LAP, block_ends, ranked, survivors
+from skillgrove.domain.words import counted
 from skillgrove.nodes.evolve.bench import Arm, Bench
 from skillgrove.nodes.evolve.draft import enter
 from skillgrove.nodes.evolve.picture import Picture, picture_of
@@ -57,7 +58,7 @@ def race(state: EvolveState, services: Services) -> EvolveState:
                 tokens=bench.journal.purse.tokens,
             )
         best = f"{max(map(fmean, scores.values())):.0%} against {fmean(held):.0%}" if shared else "unknown"
-        tell(f"  After {len(shared)} cases, {len(alive)} of {len(field)} left; the best scores {best}.")
+        tell(f"  After {counted(len(shared), 'case')}, {len(alive)} of {len(field)} left; the best scores {best}.")
         if not alive:
             break
     for name in alive:

@@ -35,7 +35,8 @@ def safeguard(state: EvolveState, services: Services) -> EvolveState:
         while due:
             trial = final.restoring(group := due.pop(0))
             fits = len(trial.body) <= study.room
-            if fits and not _does_worse(study, trial, winner, _known_to_suffer(study, group)):
+            # Against the original, the confirmation makes this very comparison.
+            if fits and trial.body != study.original.body and not _do_harm(study, group, winner):
                 final = trial
             elif len(group) > 1 and (fits or len(final.body) + min(map(len, group)) < study.room):
                 due[:0] = [group[: len(group) // 2], group[len(group) // 2 :]]
@@ -59,13 +60,13 @@ def _known_to_suffer(study: Study, passages: Sequence[str]) -> list[Case]:
     return [case for case in study.split.search if case.turns[0] in failed]
 
 
-def _does_worse(study: Study, trial: Candidate, winner: Candidate, suffering: list[Case]) -> bool:
-    """Cases are added for as long as the test leans that way, first from the slices in which the passages did harm.
+def _do_harm(study: Study, passages: Sequence[str], winner: Candidate) -> bool:
+    """They are put into the winner by themselves, so that they answer for no other passage that was put back.
 
+    Cases are added for as long as the test leans that way, first from the slices in which they did harm.
     What the winner scored on its way to winning is partly luck, and is run afresh. Its later runs stand.
     """
-    if trial.body == study.original.body:  # this is the very comparison that the confirmation makes
-        return True
+    trial, suffering = winner.restoring(passages), _known_to_suffer(study, passages)
     bench, raced, pairs = study.running, set(study.journal.get(f"raced/{winner.id}")), list[Pair]()
     known, restored, afresh = study.arm(winner), study.arm(trial, "safeguard"), study.arm(winner, "safeguard")
     stands, due = set(bench.scored(known, study.split.search)) - raced, [*study.split.search]

@@ -380,3 +380,16 @@ def test_a_stray_failure_waits_behind_a_common_one(start, critical, studied):
     report = evolve(grove, cases=cases, run=lambda text, case: "plain" if case is stray else signs(text, case))
     assert (report.verdict, len([each for each in report.findings if each.round == 1])) == ("improved", 2)
     assert len(asked(model, "analyst")) == (4 if studied else 2)
+
+
+def test_a_persons_rule_does_not_answer_for_the_harm_of_another(start):
+    grove, _ = start(f"Write short notes.\n\nAlways add a rhyme.\n\n{SECRET}\n\nAlways shout.")
+    order = {}
+
+    def run(text, case):
+        place = order.setdefault(case.id, len(order))
+        spoiled = "shout" in text or ("rhyme" in text and place < 4) or (SECRET in text and place == 4)
+        return "plain" if spoiled else "signed"
+
+    report = evolve(grove, run=run, concurrency=1)
+    assert (report.status, SECRET in report.text, "shout" in report.text) == ("active", True, False)

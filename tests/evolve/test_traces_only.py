@@ -179,7 +179,7 @@ def test_code_words_the_form_that_several_runs_found_to_work(start, runs, rules)
 
 def test_an_empty_result_is_a_finding_of_its_own(start):
     grove, _ = start()
-    empty, full = ('{"found": [], "hint": "Use a code."}', '{"found": [4], "warnings": []}')
+    empty, full = ('{"results": [], "hint": "Use a code."}', '{"units": 4, "warnings": []}')
     report = evolve(grove, traces=[looked_up(n, (f"70{n}", result)) for n, result in enumerate([empty, empty, full])])
     assert [(each.runs, each.summary) for each in report.findings] == [
         (2, f"stock found nothing: {empty}"),
