@@ -1,10 +1,12 @@
 """One home: its database, and all that is derived from it."""
 
 import os
+import shutil
+import tempfile
+import weakref
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from skillgrove.domain.errors import StoreError
@@ -12,6 +14,7 @@ from skillgrove.domain.settings import Settings
 from skillgrove.domain.skill import Skill
 from skillgrove.domain.warnings import warn_once
 from skillgrove.store.audit import Audit
+from skillgrove.store.database import Database
 from skillgrove.store.erasure import Erasure
 from skillgrove.store.folder import SkillsFolder
 from skillgrove.store.index import SearchIndex
@@ -52,9 +55,7 @@ class Store:
         _make_home(self.home, location.file)
         self.database = location.open(self.home, settings.lease_seconds)
         self.builds = settings.builds or self.home / "builds"
-        # A home that cannot be written is still served, from an index that is made elsewhere.
-        self._scratch = None if os.access(self.home, os.W_OK) else TemporaryDirectory(prefix="skillgrove-")
-        derived = Path(self._scratch.name) if self._scratch else self.home
+        derived = self.home if os.access(self.home, os.W_OK) else _stand_in(self.database)
         self.audit = Audit(self.database)
         self.revisions = Revisions(self.database)
         self.lifecycle = Lifecycle(self.database, self.revisions, self.audit)
@@ -105,8 +106,16 @@ class Store:
 
     def close(self) -> None:
         self.database.close()
-        if self._scratch:
-            self._scratch.cleanup()
+
+
+def _stand_in(database: Database) -> Path:
+    """A home that cannot be written is still served, from an index that is made elsewhere.
+
+    A thread may go on writing there after `close`, so the folder lasts until nothing refers to the database.
+    """
+    folder = tempfile.mkdtemp(prefix="skillgrove-")
+    weakref.finalize(database, shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def _make_home(home: Path, database: Path | None) -> None:

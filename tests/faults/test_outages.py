@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -6,11 +7,13 @@ import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from filelock import FileLock
 
 from skillgrove import Grove, StoreError
+from skillgrove.store import folder
 from skillgrove.testing import ScriptedModel
 from tests.faults.workloads import assert_sound
 from tests.kit import CURE, courier, make_agent, prompt_for, say, write_skill
@@ -59,14 +62,28 @@ def test_a_read_only_home_is_still_served(settings, tmp_path):
         assert "readonly" in line
 
 
-def cut_short(folder):
-    for path in folder.rglob("*"):
+def test_closing_takes_no_folder_from_under_a_writer_and_leaves_none_behind(home, tmp_path, monkeypatch, caplog):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    monkeypatch.setattr("skillgrove.store.store.os", SimpleNamespace(access=lambda *_: False, W_OK=os.W_OK))
+    groves, write = [Grove(home=home, workers=0)], folder.write_skill
+    monkeypatch.setattr(folder, "write_skill", lambda *given: (groves[0].close(), write(*given)))
+    groves[0].skills.add(write_skill(tmp_path / "own"))
+    assert caplog.messages == []
+    assert [*temporary.glob("*/skills/brew-tea/SKILL.md")]
+    groves.clear()
+    gc.collect()
+    assert [*temporary.iterdir()] == []
+
+
+def cut_short(root):
+    for path in root.rglob("*"):
         if path.is_file():
             path.write_bytes(b"\xff rubbish")
 
 
-def overwritten(folder):
-    for path in folder.rglob("*"):
+def overwritten(root):
+    for path in root.rglob("*"):
         if path.is_file():
             with path.open("r+b") as file:
                 file.write(b"\xff" * path.stat().st_size)
