@@ -133,7 +133,7 @@ class SearchIndex:
         """Search what is on disk from now on, and say which version that is."""
         with self._turnstile, self._opening:
             try:
-                if not self._condemned.isdisjoint(_committed(self._folder)):
+                if self._condemned and not self._condemned.isdisjoint(_committed(self._folder)):
                     return "", 0
                 index = tantivy.Index.open(str(self._folder))
                 index.config_reader("manual")

@@ -26,7 +26,7 @@ def reconsider(services: Services, trace_id: str) -> None:
         with suppress(ConflictError), store.database.write():
             revision = store.revisions.get(revision_id)
             traces = {trace for lesson in store.ledger.of_revision(revision_id) for trace in lesson.traces}
-            scores = [store.traces.scores(traces).get(trace) for trace in traces]
+            scores = [*map(store.traces.scores(traces).get, traces)]
             served = revision.number is not None and not revision.withdrawn
             if not served or revision.source != "learn" or not revision.provisional or None in scores:
                 continue
@@ -42,6 +42,6 @@ def _take_out(services: Services, revision: Revision) -> None:
     current = services.store.revisions.current(revision.scope, revision.name)
     if current and current.id != revision.id:
         edits = [inverse(edit) for edit in reversed(revision.edits)]
-        fields = {"id": derive_id("undo", revision.id, current.id), "scope": revision.scope, "parent_id": current.id}
-        undo = Proposal.of(current.skill.edited(edits), action="update", edits=edits, **fields)
+        undo_id = derive_id("undo", revision.id, current.id)
+        undo = Proposal.after(current, current.skill.edited(edits), id=undo_id, scope=revision.scope, edits=edits)
         services.store.lifecycle.admit(undo, actor=EVIDENCE, note=f"undoes {revision.id}, whose run failed")
