@@ -19,6 +19,7 @@ from skillgrove.domain.values import identifiers, literals
 from skillgrove.domain.words import STOP_WORDS, folded, sentences, tokens, words
 
 _LABEL_CASES = 3  # an answer that so many different cases share is a label, which a skill may name
+_MOST_COMPARED = 200
 _ABSTAINS = re.compile(r"(?i)\bNO_PATCH\b|^\W*(?:none|n/?a|nothing|no (?:new )?(?:rule|change|patch)s?\b.{0,40})\W*$")
 
 
@@ -98,6 +99,16 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
     said = tokens(text)
     long, short = ({tuple(said[i : i + n]) for i in range(len(said) - n + 1)} for n in (6, 3))
     return long | {phrase for phrase in short if STOP_WORDS.isdisjoint(phrase)}
+
+
+def is_about_one_run(rule: str, shown: Iterable[Observed], faulty: Sequence[Observed]) -> bool:
+    """Whether it restates, in any order, a request that the other runs with the fault have nothing to do with."""
+    for run in shown:
+        asked, others = words(run.trace.request), [other for other in faulty[:_MOST_COMPARED] if other is not run]
+        restated = len(shared := words(rule) & asked) >= max(3, 2 * len(asked) / 3)
+        if restated and others and not any(shared & words(other.trace.request) for other in others):
+            return True
+    return False
 
 
 def hearsay(text: str, shown: Iterable[Observed]) -> str | None:

@@ -15,6 +15,7 @@ from skillgrove.domain.errors import BudgetSpentError, ModelCallError, UnusableR
 from skillgrove.domain.evolve.candidates import Patch, Rule, consolidated, rules_of
 from skillgrove.domain.evolve.faults import Cluster, Observed
 from skillgrove.domain.evolve.passages import missing
+from skillgrove.domain.evolve.screen import is_about_one_run
 from skillgrove.domain.likeness import same_rule
 from skillgrove.domain.transcript import transcript
 from skillgrove.domain.words import clip, counted, single_spaced
@@ -53,7 +54,10 @@ def analyst(brief: Brief, services: Services) -> None:
     try:
         for _ in range(2):
             rule = _advice(picture, cluster, shown, brief, refused)
-            if not rule or not (refused := _objection(rule, picture, shown or cluster.members[:1])):
+            refused = _objection(rule, picture, shown or cluster.members[:1])
+            if not refused and is_about_one_run(rule, shown, cluster.members):
+                refused = "it speaks of one run's request; write a method that fits every case"
+            if not (rule and refused):
                 break
     except BudgetSpentError as spent:
         journal.note("analysts", f"Some analysts were not asked: the budget's {spent.limit} ran out.")

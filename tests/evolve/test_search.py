@@ -2,8 +2,10 @@ import json
 import random
 
 import pytest
+from langchain_core.messages import AIMessage, HumanMessage
 
 from skillgrove import Budget, Case, ConflictError, EvolveReport, InputError, ModelCallError, Skill
+from skillgrove.domain.trace import Trace
 from tests.evolve_kit import SIGN, add_skill, asked, evolve, learner, notes, signs
 from tests.kit import prompt_for
 
@@ -186,6 +188,16 @@ def test_answers_abstentions_and_unsafe_rules_go_into_no_candidate(start, rule):
     )
     assert report.verdict == "no_gain"
     assert [patch for patch in report.patches if patch.shown and not patch.refused] == []
+
+
+@pytest.mark.parametrize(("others", "refused"), [("Draft memo {}", True), ("Water fern {}", False)])
+def test_a_rule_that_rewords_one_request_is_refused_unless_the_fault_is_about_that(open_grove, others, refused):
+    rule = "When asked about watering the ferns on a balcony, sign the note."
+    requests = ["Do balcony ferns need water?", *map(others.format, range(4))]
+    traces = [Trace(messages=[HumanMessage(text), AIMessage("plain")], score=0, note="Unsigned.") for text in requests]
+    report = evolve(open_grove(learner(rule)), traces=traces, analysts="each")
+    reasons = [patch.refused for patch in report.patches if patch.refused]
+    assert [reason[:30] for reason in reasons] == ["it speaks of one run's request"] * refused
 
 
 def test_a_rewrite_that_bakes_in_answers_is_refused(start):
